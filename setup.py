@@ -1,0 +1,46 @@
+import re
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+HERE = Path(__file__).parent
+VERSION = re.findall(r'__version__ = "(.+)"', (HERE / "sts_spark" / "__init__.py").read_text())[0]
+NEURAL = ["huggingface-hub>=0.23", "onnxruntime>=1.17", "tokenizers>=0.19"]
+
+setup(
+    name="sts-spark",
+    version=VERSION,
+    description="Semantic textual similarity on a laptop or a Spark cluster",
+    long_description=(HERE / "README.md").read_text(encoding="utf-8"),
+    long_description_content_type="text/markdown",
+    license="Apache-2.0",
+    license_files=["LICENSE", "NOTICE"],
+    python_requires=">=3.11",
+    packages=find_packages(include=["sts_spark*"]),
+    package_data={"": ["py.typed", "*.npz", "*.txt", "*.sha256", "*.html", "data/*"]},
+    entry_points={"console_scripts": ["sts-spark = sts_spark.cli:main"]},
+    install_requires=[
+        "filelock>=3.12",
+        "gensim>=4.4",
+        "jinja2>=3.1",
+        "nltk>=3.9",
+        "numba>=0.61",
+        "numpy>=2",
+        "pandas>=2.2",
+        "platformdirs>=4",
+        "pooch>=1.8",
+        "pyarrow>=18",
+        "pyspark>=3.5.3,<5",
+        "PyStemmer>=3,<4",
+        "safetensors>=0.4",
+        "scipy>=1.13",
+        "smart-open>=7",
+        "wordllama>=0.3.9,<0.5",
+    ],
+    extras_require={
+        "neural": NEURAL,
+        "parse": ["spacy>=3.8"],
+        "test": [*NEURAL, "hypothesis", "import-linter", "mypy", "onnx", "pytest", "ruff", "sacremoses>=0.2"],
+        "bench": [*NEURAL, "matplotlib", "model2vec", "psutil", "sacremoses>=0.2", "scikit-learn"],
+    },
+)

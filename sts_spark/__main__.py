@@ -1,0 +1,3 @@
+from sts_spark.cli import main
+
+main()

@@ -1,0 +1,115 @@
+"""The jobs that add to a model from a corpus: `vocab`, `train` and `count-concepts`."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import asdict
+from typing import Any
+
+from pyspark.sql import SparkSession
+
+from sts_spark.corpora.reading import Corpus, CorpusRequest
+from sts_spark.errors import StsError
+from sts_spark.model.folder import ModelFolder
+from sts_spark.model.vocabulary import Vocabulary
+from sts_spark.progress import say
+from sts_spark.session import configured
+from sts_spark.training import concept_counts, counting
+from sts_spark.training.embeddings import Training
+from sts_spark.training.settings import Settings
+
+_CORPUS_SETTINGS = {
+    "spark.sql.execution.arrow.maxRecordsPerBatch": "4000",  # A record can be a whole article.
+    "spark.sql.files.openCostInBytes": str(1 << 18),
+    "spark.sql.files.maxPartitionBytes": str(1 << 25),
+    "spark.sql.files.ignoreCorruptFiles": "false",
+}
+
+
+def vocab(
+    spark: SparkSession,
+    request: CorpusRequest,
+    model: str,
+    units: Mapping[str, Settings],
+    overwrite: bool = False,
+) -> None:
+    folder = ModelFolder(model)
+    folder.refuse_existing([f"{unit}_vocabulary" for unit in units], overwrite)
+    with _opened(spark, request) as corpus:
+        _add_vocabularies(corpus, folder, units)
+
+
+def train(
+    spark: SparkSession,
+    request: CorpusRequest,
+    model: str,
+    units: Mapping[str, Settings],
+    overwrite: bool = False,
+) -> None:
+    """Build what the model lacks. Each unit is stored when it is done, so a rerun carries on."""
+    folder = ModelFolder(model)
+    held = folder.parts()
+    lacking = {u: settings for u, settings in units.items() if overwrite or f"{u}_vectors" not in held}
+    if not lacking:
+        folder.refuse_existing([f"{unit}_vectors" for unit in units], overwrite)
+    for unit in sorted(units.keys() - lacking.keys()):
+        say(f"Keeping the {unit} vectors that the model has. To train them again, add --overwrite.")
+    with _opened(spark, request) as corpus:
+        uncounted = {u: s for u, s in lacking.items() if not _is_counted(corpus, folder, u, s, overwrite)}
+        if uncounted:
+            _add_vocabularies(corpus, folder, uncounted)
+        for unit, settings in lacking.items():
+            vocabulary = folder.parts()[f"{unit}_vocabulary"].record(Vocabulary)
+            training = Training(corpus, unit, vocabulary, settings, folder.location)
+            folder.add({f"{unit}_vectors": (training.run(), _facts(corpus, **asdict(settings)))})
+            training.checkpoint.remove()
+
+
+def count_concepts(
+    spark: SparkSession,
+    request: CorpusRequest,
+    model: str,
+    split_credit: bool = False,
+    overwrite: bool = False,
+) -> None:
+    folder = ModelFolder(model)
+    folder.refuse_existing(["concepts"], overwrite)
+    with _opened(spark, request) as corpus:
+        counts = concept_counts.count_concepts(corpus.passages, split_credit)
+        folder.add({"concepts": (counts, _facts(corpus, split_credit=split_credit))})
+        say(f"Counted {len(counts.counts):,} concepts")
+
+
+@contextmanager
+def _opened(spark: SparkSession, request: CorpusRequest) -> Iterator[Corpus]:
+    with configured(spark, _CORPUS_SETTINGS), closing(Corpus(spark, request)) as corpus:
+        yield corpus
+        say(corpus.summary())
+
+
+def _add_vocabularies(corpus: Corpus, folder: ModelFolder, units: Mapping[str, Settings]) -> None:
+    min_counts = {unit: settings.min_count for unit, settings in units.items()}
+    parts = {}
+    for unit, (vocabulary, distinct, occurrences) in counting.vocabularies(corpus.passages, min_counts).items():
+        counted = {"occurrences": occurrences, "distinct": distinct, "kept": vocabulary.terms.size}
+        parts[f"{unit}_vocabulary"] = vocabulary, _facts(corpus, min_count=min_counts[unit]) | {"counted": counted}
+        say(f"Counted {unit}: " + ", ".join(f"{n:,} {what}" for what, n in counted.items()))
+    folder.add(parts)
+
+
+def _is_counted(
+    corpus: Corpus, folder: ModelFolder, unit: str, settings: Settings, overwrite: bool
+) -> bool:
+    part = folder.parts().get(f"{unit}_vocabulary")
+    if part is None:
+        return False
+    made_from = part.facts["corpus"]["digest"], part.facts["settings"]["min_count"]
+    if made_from != (corpus.digest, settings.min_count) and not overwrite:
+        raise StsError(
+            f"The model's {unit} vocabulary is of another corpus or another --min-count "
+            f"({made_from[1]}). Give the same ones, or add --overwrite to count again."
+        )
+    return not overwrite
+
+
+def _facts(corpus: Corpus, **settings: Any) -> dict[str, Any]:
+    return {"settings": settings, "corpus": {"digest": corpus.digest, **corpus.tally}}

@@ -1,0 +1,1 @@
+"""Corpora as Spark DataFrames of passages: one reader for each format."""

@@ -1,0 +1,1 @@
+"""Correlations with gold scores, their intervals, and the reports made of them."""

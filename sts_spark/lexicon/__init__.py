@@ -1,0 +1,1 @@
+"""Lemmas, parts of speech, senses, information content and paraphrases, as arrays."""

@@ -1,0 +1,27 @@
+"""Words that the alignment scores do not count."""
+
+from sts_spark.text.index import Index
+from sts_spark.text.strings import Strings
+
+_NLTK_2014 = """
+    i me my myself we our ours ourselves you your yours yourself yourselves he him his himself she
+    her hers herself it its itself they them their theirs themselves what which who whom this that
+    these those am is are was were be been being have has had having do does did doing a an the and
+    but if or because as until while of at by for with about against between into through during
+    before after above below to from up down in out on off over under again further then once here
+    there when where why how all any both each few more most other some such no nor not only own
+    same so than too very s t can will just don should now
+"""
+_CONTRACTIONS = """
+    's 'd 'll 've 're 'm 't n't ll ve ain aren couldn didn doesn don hadn hasn haven isn mustn
+    shouldn wasn weren wouldn
+"""
+_BRACKETS = "-lrb- -rrb- -lsb- -rsb-"
+_AUXILIARIES = "be have do can cannot could may might must shall should will would"
+_BIT_EXCEPTIONS = "think know want act"
+
+STOP_WORDS = Index.of(Strings.of(f"{_NLTK_2014} {_CONTRACTIONS} {_BRACKETS}".split()))
+"""The aligner's list, with the pieces that tokenisers cut contractions into."""
+
+EMPTY_LEMMAS = Index.of(Strings.of(f"{_AUXILIARIES} {_CONTRACTIONS} {_BIT_EXCEPTIONS}".split()))
+"""Nouns, verbs, adjectives and adverbs that are not content words in BIT's Run 3'."""

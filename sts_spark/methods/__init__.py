@@ -1,0 +1,1 @@
+"""The scoring methods: one file for each family, and `registry` for their names."""

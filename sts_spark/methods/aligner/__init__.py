@@ -1,0 +1,1 @@
+"""The monolingual word aligner of Sultan, Bethard and Sumner (2014)."""

@@ -1,0 +1,187 @@
+"""The aligner's working state: links made, links proposed, and where each word occurs.
+
+Time and memory stay linear because tokens find their partners through lists of occurrences, and
+because proposals are weighed against each other a block of tokens at a time. A text of up to
+`BLOCK` tokens is one block, and is aligned exactly as the paper's greedy search would.
+"""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numba
+import numpy as np
+
+from sts_spark.compiled import Array, inline, step
+from sts_spark.methods.aligner.words import LONGEST_NAME, Words, may_paraphrase
+
+BLOCK = 128
+"""Also the most partners that one token is offered, which is enough for a whole block."""
+
+_BITS = 21
+_LAST = (1 << _BITS) - 1
+_KEYS = 4
+_LINKS, _PROPOSALS = 0, 1
+
+
+class Reason(IntEnum):
+    ENDING = 0
+    IDENTICAL_RUN = 1
+    HYPHENATION = 2
+    ACRONYM = 3
+    NAME = 4
+    DEPENDENCY = 5
+    SAME_STEM = 6
+    PARAPHRASE = 7
+    NEIGHBOURS = 8
+
+
+class Span(NamedTuple):
+    """One text of a pair, as positions in the batch."""
+
+    start: int
+    end: int
+    side: int
+
+
+class Board(NamedTuple):
+    partners: Array
+    """Each token's first partner, or -1 while it is free."""
+    links: Array
+    """Rows of two positions and a `Reason`."""
+    proposals: Array
+    counts: Array
+    found: Array
+    """The result of the last search."""
+    heads: Array
+    """By side and word or stem: the first node of its occurrences. Node `n` is token `n // 4`."""
+    following: Array
+
+
+@numba.njit
+def new_board(words: Words) -> Board:
+    size = len(words.tokens)
+    return Board(
+        np.full(size, -1, np.int32),
+        np.empty((LONGEST_NAME * size, 3), np.int32),
+        np.empty(BLOCK * BLOCK, np.int64),
+        np.zeros(2, np.int64),
+        np.empty(BLOCK, np.int32),
+        np.full((2, 2 * len(words.keys)), -1, np.int32),
+        np.empty(_KEYS * size, np.int32),
+    )
+
+
+@inline
+def link_count(board: Board) -> int:
+    return int(board.counts[_LINKS])
+
+
+@inline
+def is_free(board: Board, text: Span, i: int) -> bool:
+    return bool(text.start <= i < text.end and board.partners[i] < 0)
+
+
+@inline
+def are_linked(board: Board, i: int, j: int) -> bool:
+    return bool(board.partners[i] == j or board.partners[j] == i)
+
+
+@inline
+def link(board: Board, i: int, j: int, reason: Reason) -> None:
+    row = board.counts[_LINKS]
+    board.links[row, 0], board.links[row, 1] = min(i, j), max(i, j)
+    board.links[row, 2] = reason.value
+    board.counts[_LINKS] += 1
+    if board.partners[i] < 0:
+        board.partners[i] = j
+    if board.partners[j] < 0:
+        board.partners[j] = i
+
+
+@inline
+def propose(board: Board, a: Span, b: Span, i: int, j: int, score: int) -> None:
+    """Packed so that sorting puts high scores first, and then early positions."""
+    packed = ((_LAST - min(score, _LAST)) << _BITS | i - a.start) << _BITS | j - b.start
+    board.proposals[board.counts[_PROPOSALS]] = packed
+    board.counts[_PROPOSALS] += 1
+
+
+@inline
+def unpack(proposal: int, a: Span, b: Span) -> tuple[int, int, int]:
+    i, j = a.start + (proposal >> _BITS & _LAST), b.start + (proposal & _LAST)
+    return i, j, _LAST - (proposal >> 2 * _BITS)
+
+
+@inline
+def rank(board: Board) -> int:
+    """Put the proposals best first and say how many there are. The next one starts a new list.
+
+    This is Shell's sort, because NumPy's would allocate.
+    """
+    proposals = board.proposals[: board.counts[_PROPOSALS]]
+    board.counts[_PROPOSALS] = 0
+    gap = len(proposals)
+    while gap > 1:
+        gap = gap // 3 | 1
+        for k in range(gap, len(proposals)):
+            proposal, at = proposals[k], k
+            while at >= gap and proposals[at - gap] > proposal:
+                proposals[at] = proposals[at - gap]
+                at -= gap
+            proposals[at] = proposal
+    return len(proposals)
+
+
+@step
+def post(words: Words, board: Board, text: Span) -> None:
+    """List each token under its form, its lemma and their stems."""
+    heads = board.heads[text.side]
+    for i in range(text.end - 1, text.start - 1, -1):
+        token = words.tokens[i]
+        for k, key in enumerate((token.form, token.lemma, token.form_stem, token.lemma_stem)):
+            if heads[key] // _KEYS != i:
+                board.following[_KEYS * i + k], heads[key] = heads[key], _KEYS * i + k
+
+
+@step
+def unpost(words: Words, board: Board, text: Span) -> None:
+    heads = board.heads[text.side]
+    for token in words.tokens[text.start : text.end]:
+        heads[token.form] = heads[token.lemma] = -1
+        heads[token.form_stem] = heads[token.lemma_stem] = -1
+
+
+@inline
+def search(board: Board, text: Span, key: int, count: int = 0) -> int:
+    """Add the free tokens under a key to the `count` in `board.found`, and unlist linked ones."""
+    previous, node = -1, board.heads[text.side, key]
+    while node >= 0 and count < BLOCK:
+        if board.partners[node // _KEYS] < 0:
+            board.found[count] = node // _KEYS
+            previous, count = node, count + 1
+        elif previous < 0:
+            board.heads[text.side, key] = board.following[node]
+        else:
+            board.following[previous] = board.following[node]
+        node = board.following[node]
+    return count
+
+
+@inline
+def search_similar(words: Words, board: Board, i: int, text: Span) -> int:
+    """Find the free tokens of the text that are similar to token `i`, some perhaps twice."""
+    token, paraphrases = words.tokens[i], words.paraphrases
+    count = search(board, text, token.form_stem)
+    if token.lemma_stem != token.form_stem:
+        count = search(board, text, token.lemma_stem, count)
+    stemmed = count
+    for which, word in enumerate((token.form, token.lemma)):
+        if which == 0 or word != token.form:
+            for k in range(paraphrases.offsets[word], paraphrases.offsets[word + 1]):
+                count = search(board, text, paraphrases.values[k], count)
+    kept = 0
+    for k in range(count):
+        j = board.found[kept] = board.found[k]
+        is_like = words.tokens[j].is_content == token.is_content
+        kept += is_like and (k < stemmed or may_paraphrase(words, i, j))
+    return kept

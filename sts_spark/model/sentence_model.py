@@ -1,0 +1,1 @@
+def sources_for(n,o): return {}

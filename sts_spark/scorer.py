@@ -1,0 +1,105 @@
+"""`Model`: scoring on one core, with no Spark. The UDFs call the same code."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from sts_spark import __version__
+from sts_spark.compiled import Array
+from sts_spark.errors import StsError
+from sts_spark.methods import registry
+from sts_spark.methods.aligner.stages import alignment
+from sts_spark.methods.batch import Batch
+from sts_spark.model.folder import MANIFEST, ModelFolder
+from sts_spark.model.parts import Parts
+from sts_spark.options import Options
+from sts_spark.text.characters import normalise
+from sts_spark.text.inputs import as_strings, check_length
+from sts_spark.text.ragged import runs_of_size
+from sts_spark.text.strings import Strings
+from sts_spark.text.tokens import Tokens
+
+_BATCH_BYTES = 1 << 21
+"""Of text. More spreads the work on each word type over more tokens; less stays in the cache."""
+
+
+@dataclass(frozen=True, repr=False)
+class Model:
+    parts: Parts
+    options: Options
+    path: str | None = None
+
+    @staticmethod
+    def load(path: str | os.PathLike[str] | None = None, **options: Any) -> "Model":
+        """A model folder or, with no path, the built-in model. For the options, see `Options`."""
+        if path is None:
+            return Model(Parts({}), Options(**options))
+        folder = ModelFolder(path)
+        parts = folder.parts()
+        if not folder.exists():
+            raise StsError(
+                f"{path} is not a model: it has no {MANIFEST}. Check the path, or make one with: "
+                f"sts-spark train CORPUS --model {path}"
+            )
+        return Model(Parts(parts), Options(**options), str(folder.location))
+
+    def with_options(self, **options: Any) -> "Model":
+        return replace(self, options=replace(self.options, **options))
+
+    @property
+    def methods(self) -> list[str]:
+        """What `all` means for this model."""
+        return registry.supported(self.parts)
+
+    def score(self, texts_a: Any, texts_b: Any, method: str = registry.DEFAULT) -> Array:
+        """One float for each pair, from lists, NumPy, pandas or Arrow. A null text gives NaN."""
+        names = registry.resolve([method], self.parts)
+        if len(names) > 1:
+            raise StsError("score takes one method. For several, use score_many.")
+        return self.score_many(texts_a, texts_b, names)[names[0]]
+
+    def score_many(self, texts_a: Any, texts_b: Any, methods: str | Iterable[str]) -> dict[str, Array]:
+        """As `score`, for several methods that share one pass over the texts."""
+        names = registry.resolve(methods, self.parts)
+        (first, first_null), (second, second_null) = as_strings(texts_a), as_strings(texts_b)
+        if first.size != second.size:
+            raise StsError(f"There are {first.size} first texts and {second.size} second texts.")
+        scores = np.empty((len(names), first.size))
+        for rows, batch in self.batches(first, second):
+            scores[:, rows] = [registry.METHODS[name].score(batch) for name in names]
+        scores[:, first_null | second_null] = np.nan
+        return dict(zip(names, scores, strict=True))
+
+    def align(self, tokens_a: Sequence[str], tokens_b: Sequence[str]) -> list[tuple[int, int]]:
+        """The 0-based positions of the tokens that correspond. A token can have several partners."""
+        for row, tokens in enumerate((tokens_a, tokens_b)):
+            if isinstance(tokens, str):
+                raise StsError("align takes two lists of tokens. Split the texts first.")
+            check_length(" ".join(tokens), row)
+        spans = normalise(Strings.of([*tokens_a, *tokens_b]))
+        offsets = np.array([0, len(tokens_a), spans.size])
+        batch = Batch(Strings.of(["", ""]), self.parts, self.options, Tokens.of_spans(spans, offsets))
+        return sorted((i, j - len(tokens_a)) for i, j, _ in alignment(batch).links.tolist())
+
+    def batches(self, first: Strings, second: Strings) -> Iterator[tuple[slice, Batch]]:
+        for rows in runs_of_size(first.lengths + second.lengths + 1, _BATCH_BYTES):
+            texts = Strings.join(first.window(rows), second.window(rows))
+            yield rows, Batch(normalise(texts), self.parts, self.options)
+
+    def signature(self, methods: str | Iterable[str] = registry.DEFAULT) -> str:
+        """Equal signatures mean equal scores: the version, the options and the parts used."""
+        names = registry.resolve(methods, self.parts)
+        used = dict.fromkeys(part for name in names for part in registry.METHODS[name].parts)
+        sources: Any = self.parts.sources
+        settings = asdict(self.options) | {"stop_words": self.options.stop_words_digest}
+        if "transformer" not in names:
+            del settings["transformer"]
+        fields = {"version": __version__, **settings}
+        fields |= {part: sources[part].digest if part in sources else "builtin" for part in used}
+        return "|".join(f"{key}:{value}" for key, value in fields.items())
+
+    def __repr__(self) -> str:
+        return f"Model({self.path or 'built in'}, {self.options})"

@@ -1,0 +1,1 @@
+"""Strings to tokens and n-grams, a whole batch at a time."""

@@ -1,0 +1,134 @@
+"""Finding and numbering strings by a 64-bit fingerprint.
+
+Two strings count as equal when their fingerprints are. A look-up errs about once in 10^19 probes.
+Fingerprints are never stored, so the function may change between releases.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sts_spark.compiled import Array, inline, kernel, load_word
+from sts_spark.text.strings import Strings
+
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+_OTHER_ODD = np.uint64(0xD6E8FEB86659FD93)
+_LOW_BYTES = np.array([2 ** (8 * n) - 1 for n in range(9)], np.uint64)
+
+
+class Index(NamedTuple):
+    """A hash table from a string to its first position in a list."""
+
+    keys: Array
+    """The fingerprint at each position."""
+    slots: Array
+    """A position, or -1. Open addressing; the size is a power of two."""
+
+    @staticmethod
+    def of(strings: Strings) -> "Index":
+        return Index.of_keys(fingerprints(strings))
+
+    @staticmethod
+    def of_keys(keys: Array) -> "Index":
+        return Index(keys, _fill_slots(keys, 1 << (3 * len(keys)).bit_length()))
+
+    def find(self, strings: Strings) -> Array:
+        """The position of each string, or -1."""
+        return self.find_keys(fingerprints(strings))
+
+    def find_keys(self, keys: Array) -> Array:
+        return _find_all(self, keys)
+
+    def has(self, strings: Strings) -> Array:
+        return self.find(strings) >= 0
+
+
+def intern(strings: Strings) -> tuple[Strings, Array]:
+    """The distinct strings in order of appearance, and each string's position among them."""
+    firsts, ids = number(fingerprints(strings))
+    return strings.take(firsts).packed(), ids
+
+
+@inline
+def mix(key: np.uint64) -> np.uint64:
+    """Scramble 64 bits, one to one."""
+    key = (key ^ (key >> np.uint64(32))) * _ODD
+    key = (key ^ (key >> np.uint64(29))) * _OTHER_ODD
+    return key ^ (key >> np.uint64(32))
+
+
+@inline
+def fingerprint(data: Array, start: int, end: int) -> np.uint64:
+    key = np.uint64(end - start) * _ODD
+    while end - start > 8:
+        key = mix(key ^ load_word(data, start))
+        start += 8
+    if start + 8 <= len(data):
+        return mix(key ^ (load_word(data, start) & _LOW_BYTES[end - start]))
+    for position in range(start, end):
+        key ^= np.uint64(data[position]) << np.uint64(8 * (position - start))
+    return mix(key)
+
+
+@inline
+def _slot(keys: Array, slots: Array, key: np.uint64) -> np.uint64:
+    """The slot that holds `key`, or else the free one where it belongs."""
+    mask = np.uint64(len(slots) - 1)
+    slot = key & mask
+    while slots[slot] >= 0 and keys[np.uint32(slots[slot])] != key:
+        slot = (slot + np.uint64(1)) & mask
+    return slot
+
+
+@inline
+def locate(index: Index, key: np.uint64) -> int:
+    """The position of a fingerprint, or -1."""
+    position: int = index.slots[_slot(index.keys, index.slots, key)]
+    return position
+
+
+@kernel
+def fingerprints(strings: Strings) -> Array:
+    keys = np.empty(len(strings.starts), np.uint64)
+    for i in range(len(keys)):
+        keys[i] = fingerprint(strings.data, strings.starts[i], strings.ends[i])
+    return keys
+
+
+@kernel
+def number(keys: Array) -> tuple[Array, Array]:
+    """Where each distinct fingerprint first occurs, and each one's rank in that order."""
+    ids = np.empty(len(keys), np.int32)
+    firsts = np.empty(len(keys), np.int64)
+    distinct = np.empty(len(keys), np.uint64)
+    count = done = 0
+    size = 1 << 6
+    while done < len(keys):  # The table grows with the distinct keys, to stay in the CPU's cache.
+        size = size * 4 if count else 1 << int(np.log2(min(4 * len(keys), 1 << 17)))
+        slots = np.full(size, -1, np.int32)
+        for known in range(count):
+            slots[_slot(distinct, slots, distinct[known])] = known
+        while done < len(keys) and 2 * count < size:
+            slot = _slot(distinct, slots, keys[done])
+            if slots[slot] < 0:
+                slots[slot], distinct[count], firsts[count] = count, keys[done], done
+                count += 1
+            ids[done] = slots[slot]
+            done += 1
+    return firsts[:count], ids
+
+
+@kernel
+def _fill_slots(keys: Array, size: int) -> Array:
+    slots = np.full(size, -1, np.int32)
+    for position in range(len(keys) - 1, -1, -1):
+        slots[_slot(keys, slots, keys[position])] = position
+    return slots
+
+
+@kernel
+def _find_all(index: Index, keys: Array) -> Array:
+    positions = np.empty(len(keys), np.int32)
+    for i in range(len(keys)):
+        positions[i] = locate(index, keys[i])
+    return positions

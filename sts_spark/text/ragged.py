@@ -1,0 +1,83 @@
+"""Lists of lists, held as two flat arrays."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from sts_spark.compiled import Array, kernel
+
+
+class Ragged(NamedTuple):
+    """List `i` is `values[offsets[i]:offsets[i + 1]]`."""
+
+    values: Array
+    offsets: Array
+
+    @staticmethod
+    def of_lengths(values: Array, lengths: Array) -> "Ragged":
+        offsets = np.zeros(len(lengths) + 1, np.int64)
+        np.cumsum(lengths, out=offsets[1:])
+        return Ragged(values, offsets)
+
+    @staticmethod
+    def grouping(values: Array, owners: Array, size: int) -> "Ragged":
+        """`size` lists, with each value in the list that `owners` names."""
+        order = np.argsort(owners, kind="stable")
+        return Ragged.of_lengths(values[order], np.bincount(owners, minlength=size))
+
+    @property
+    def size(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def lengths(self) -> Array:
+        return np.diff(self.offsets)
+
+    @property
+    def owners(self) -> Array:
+        """For each value, the list that it is in."""
+        return np.repeat(np.arange(self.size, dtype=np.int32), self.lengths)
+
+    def row(self, index: int) -> Array:
+        return self.values[self.offsets[index] : self.offsets[index + 1]]
+
+    def take(self, rows: Array) -> "Ragged":
+        """The chosen lists, with an empty one for -1."""
+        return Ragged(*_take(self, rows))
+
+    def where(self, keep: Array) -> "Ragged":
+        """The same lists with only the values marked in `keep`."""
+        kept = np.flatnonzero(keep)
+        return Ragged(self.values[kept], np.searchsorted(kept, self.offsets))
+
+    def sums(self) -> Array:
+        return _sums(self.values.astype(np.float64, copy=False), self.offsets)
+
+
+def runs_of_size(sizes: Array, size: int) -> Iterator[slice]:
+    """Cut a sequence of things into runs that each add up to about `size`."""
+    cuts = np.flatnonzero(np.diff(np.cumsum(sizes) // size)) + 1
+    return (slice(i, j) for i, j in pairwise([0, *cuts.tolist(), len(sizes)]) if i < j)
+
+
+@kernel
+def _take(lists: Ragged, rows: Array) -> tuple[Array, Array]:
+    offsets = np.zeros(len(rows) + 1, np.int64)
+    for i, row in enumerate(rows):
+        offsets[i + 1] = offsets[i] + (lists.offsets[row + 1] - lists.offsets[row]) * (row >= 0)
+    values = np.empty(offsets[-1], lists.values.dtype)
+    for i, row in enumerate(rows):
+        for k in range(offsets[i + 1] - offsets[i]):
+            values[offsets[i] + k] = lists.values[lists.offsets[row] + k]
+    return values, offsets
+
+
+@kernel
+def _sums(values: Array, offsets: Array) -> Array:
+    sums = np.zeros(len(offsets) - 1)
+    for i in range(len(sums)):
+        for k in range(offsets[i], offsets[i + 1]):
+            sums[i] += values[k]
+    return sums

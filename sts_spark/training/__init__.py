@@ -1,0 +1,1 @@
+"""The Spark jobs that build a model from a corpus: vocabularies, concept counts and embeddings."""

@@ -1,0 +1,72 @@
+"""How the shards' changes to the weights become one change.
+
+Averaging them starves rare rows, which only one shard touches, and summing them overshoots on
+frequent rows, which every shard has already moved all the way. If one shard takes a row a share
+1 - exp(-x) of the way to where it belongs, K shards in sequence would take it 1 - exp(-Kx), so the
+sum of their changes is scaled to that.
+
+Changes travel as fixed-point integers, whose sum is the same in any order on any cluster.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from sts_spark.compiled import Array, Writable, kernel
+
+SCHEMA = "block long, rows binary, changes binary"
+UNIT = 2.0**-20
+_BLOCK_ROWS = 1024
+_STIFFNESS = 0.02
+"""x, for each expected update at a learning rate of 1."""
+_LARGEST_WEIGHT = 500.0
+
+
+def damping(updates: Array, rate: float, shards: int) -> Array:
+    """For each row, from 1 (sum the shards' changes) down to 1 / shards (average them)."""
+    x = np.maximum(_STIFFNESS * rate * updates, 1e-9)
+    factors: Array = np.expm1(-shards * x) / (shards * np.expm1(-x))
+    return factors
+
+
+def harvest(weights: Array, base: Array, factors: Array, changes: Array) -> bool:
+    """Add a shard's damped changes to `changes` and put `weights` back. False if it diverged."""
+    return _harvest(Writable(weights), base, factors / UNIT, Writable(changes))
+
+
+def as_blocks(changes: Array) -> Iterator[pa.RecordBatch]:
+    """Only the rows that changed."""
+    for block, start in enumerate(range(0, len(changes), _BLOCK_ROWS)):
+        rows = start + np.flatnonzero(changes[start : start + _BLOCK_ROWS].any(axis=1))
+        if len(rows):
+            columns = [[block], [rows.tobytes()], [changes[rows].tobytes()]]
+            yield pa.record_batch(columns, ["block", "rows", "changes"])
+
+
+def sum_block(parts: pd.DataFrame) -> pd.DataFrame:
+    """All tasks' versions of one block, as one."""
+    versions = [unpack(*part) for part in zip(parts["rows"], parts["changes"], strict=True)]
+    rows = np.unique(np.concatenate([rows for rows, _ in versions]))
+    total = np.zeros((len(rows), versions[0][1].shape[1]), np.int32)
+    for some_rows, changes in versions:
+        total[np.searchsorted(rows, some_rows)] += changes
+    return parts[:1].assign(rows=[rows.tobytes()], changes=[total.tobytes()])
+
+
+def unpack(rows: bytes, changes: bytes) -> tuple[Array, Array]:
+    numbers = np.frombuffer(rows, np.int64)
+    return numbers, np.frombuffer(changes, np.int32).reshape(len(numbers), -1)
+
+
+@kernel
+def _harvest(weights: Writable, base: Array, scales: Array, changes: Writable) -> bool:
+    is_sound = True
+    for row in range(len(base)):
+        now, before, total = weights.array[row], base[row], changes.array[row]
+        for k in range(len(now)):
+            is_sound &= abs(now[k]) < _LARGEST_WEIGHT
+            total[k] += np.int32(np.rint((now[k] - before[k]) * scales[row]))
+            now[k] = before[k]
+    return is_sound
