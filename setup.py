@@ -39,8 +39,18 @@ setup(
     ],
     extras_require={
         "neural": NEURAL,
+        "cluster": ["venv-pack2>=0.4"],
         "parse": ["spacy>=3.8"],
-        "test": [*NEURAL, "hypothesis", "import-linter", "mypy", "onnx", "pytest", "ruff", "sacremoses>=0.2"],
+        "test": [
+            *NEURAL,
+            "hypothesis",
+            "import-linter",
+            "mypy",
+            "psutil",
+            "pytest",
+            "ruff",
+            "sacremoses>=0.2",
+        ],
         "bench": [*NEURAL, "matplotlib", "model2vec", "psutil", "sacremoses>=0.2", "scikit-learn"],
     },
 )

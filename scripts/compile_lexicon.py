@@ -1,4 +1,4 @@
-"""Rebuild the built-in lexicon from NLTK's WordNet 3.0, `wordnet_ic` and SemCor (`make lexicon`)."""
+"""Rebuild the built-in lexicon from NLTK's WordNet, `wordnet_ic` and SemCor: `make lexicon`."""
 
 import re
 from collections import Counter
@@ -60,14 +60,21 @@ class WordNet:
 
     def profile(self, form: str) -> int:
         """The classes that a form can be in, the likeliest one, and whether that is inflected."""
-        best = {c: found[0] for c, pos in enumerate(OPEN_CLASSES) if (found := self.readings(form, pos))}
+        best = {
+            c: found[0] for c, pos in enumerate(OPEN_CLASSES) if (found := self.readings(form, pos))
+        }
         if not best:
             return 0
         top = max(best, key=lambda c: sum(self.uses[best[c]]) + len(self.uses[best[c]]))
         is_name = all(
             form.capitalize() in synset.lemma_names() for synset in self.senses[best[top]][:1]
         )
-        return sum(1 << c for c in best) + 16 * top + 64 * (best[top][0] != form) + USUALLY_A_NAME * is_name
+        return (
+            sum(1 << c for c in best)
+            + 16 * top
+            + 64 * (best[top][0] != form)
+            + USUALLY_A_NAME * is_name
+        )
 
     def lemma(self, form: str) -> str:
         entries = [entry for pos in OPEN_CLASSES for entry in self.readings(form, pos)]
@@ -115,11 +122,15 @@ def dictionary(net: WordNet) -> Dictionary:
 
 def senses(net: WordNet) -> Senses:
     ids = net.concept_ids
-    return Senses(_ragged([[ids[s] for s in synsets if s in ids] for synsets in net.senses.values()]))
+    return Senses(
+        _ragged([[ids[s] for s in synsets if s in ids] for synsets in net.senses.values()])
+    )
 
 
 def glosses(net: WordNet) -> Glosses:
-    ambiguous = {synset for synsets in net.senses.values() if len(synsets) > 1 for synset in synsets}
+    ambiguous = {
+        synset for synsets in net.senses.values() if len(synsets) > 1 for synset in synsets
+    }
 
     def signature(synset: Any) -> list[int]:
         names = [n.lower() for s in [synset, *synset.hypernyms()] for n in s.lemma_names()]

@@ -37,7 +37,9 @@ def as_moses(words: list[Word]) -> list[Word]:
     for word in words:
         if word.text == "n't" and out:
             out[-1] = out[-1]._replace(text=out[-1].text + "n")
-        out.append(word._replace(text={"n't": "'t", "``": '"', "''": '"'}.get(word.text, word.text)))
+        out.append(
+            word._replace(text={"n't": "'t", "``": '"', "''": '"'}.get(word.text, word.text))
+        )
     return out
 
 

@@ -27,7 +27,9 @@ def train() -> Tagger:
     blank = Tagger(_common(words, 3), _common(suffixes, 5), np.empty(0), np.empty(0))
 
     rng = random.Random(0)
-    lessons = [_restyle(s, rng) for _ in range(EPOCHS) for s in rng.sample(sentences, len(sentences))]
+    lessons = [
+        _restyle(s, rng) for _ in range(EPOCHS) for s in rng.sample(sentences, len(sentences))
+    ]
     tokens = Tokens.of_lists([[word.text for word in lesson] for lesson in lessons])
     features = blank.features(tokens, builtin(Dictionary).index.find(tokens.lower_types))
     gold = np.array([word.tag for lesson in lessons for word in lesson])

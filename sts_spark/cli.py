@@ -70,7 +70,9 @@ def _corpus(job: Parser) -> None:
         help="text, wikiextractor, mediawiki, bnc, gigaword, gigaword-all, jsonl or parquet "
         "(default: told from the files)",
     )
-    job.add_argument("--text-column", default="text", metavar="NAME", help="in JSON Lines or Parquet")
+    job.add_argument(
+        "--text-column", default="text", metavar="NAME", help="in JSON Lines or Parquet"
+    )
     job.add_argument("--skip-corrupt", action="store_true", help="leave out unreadable files")
 
 
@@ -83,35 +85,49 @@ def _settings(*names: str) -> Any:
                 kind: dict[str, Any] = {"type": setting.type, "metavar": "N"}
                 if setting.type is bool:
                     kind = {"action": argparse.BooleanOptionalAction}
-                job.add_argument(f"--{setting.name.replace('_', '-')}", help=setting.metadata["meaning"], **kind)
+                job.add_argument(
+                    f"--{setting.name.replace('_', '-')}", help=setting.metadata["meaning"], **kind
+                )
 
     return add
 
 
 def _pairs(job: Parser) -> None:
-    job.add_argument("pairs", nargs="+", metavar="PAIRS", help="files, folders, globs or table:NAME")
+    job.add_argument(
+        "pairs", nargs="+", metavar="PAIRS", help="files, folders, globs or table:NAME"
+    )
     job.add_argument("--columns", type=_two_names, metavar="A,B", help="the two text columns")
     job.add_argument("--encoding", default="utf-8", help="of text files (default: utf-8)")
-    job.add_argument("--parallel", action="store_true", help="PAIRS is two files, paired line by line")
+    job.add_argument(
+        "--parallel", action="store_true", help="PAIRS is two files, paired line by line"
+    )
     job.add_argument("--bad-rows", metavar="PATH", help="set malformed rows aside here and go on")
 
 
 def _options(job: Parser) -> None:
     job.add_argument("--model", metavar="DIR", help="default: the built-in model")
     group = job.add_argument_group("variations of the methods")
-    group.add_argument("--spelling", action="store_true", help="correct words one letter from a known one")
+    group.add_argument(
+        "--spelling", action="store_true", help="correct words one letter from a known one"
+    )
     group.add_argument("--stop-words", metavar="FILE", help="more words to ignore, one a line")
-    group.add_argument("--weights", choices=["none", "idf"], help="weight words and n-grams by informativeness")
+    group.add_argument(
+        "--weights", choices=["none", "idf"], help="weight words and n-grams by informativeness"
+    )
     group.add_argument("--senses", choices=["first", "lesk"], help="how to choose a word's sense")
     group.add_argument("--parse", action="store_true", help="use spaCy's tags and dependencies")
     group.add_argument("--transformer", metavar="ID|DIR", help="the model of method transformer")
 
 
-_TARGET = _argument("--model", metavar="DIR", required=True, help="the model folder; made if need be")
+_TARGET = _argument(
+    "--model", metavar="DIR", required=True, help="the model folder; made if need be"
+)
 _SOURCE = _argument("--model", metavar="DIR", help="default: the built-in model")
 _OVERWRITE = _flag("--overwrite", "replace what is already there")
 _FILE = _argument("file", metavar="FILE")
-_METHODS = _argument("--method", default="blend", metavar="A,B,...", help="names, or all (default: blend)")
+_METHODS = _argument(
+    "--method", default="blend", metavar="A,B,...", help="names, or all (default: blend)"
+)
 _METHOD = _argument("--method", default="blend", metavar="NAME", help="default: blend")
 _GOLD = _argument("--gold", metavar="COLUMN", help="the column of gold scores")
 
@@ -121,8 +137,14 @@ _JOBS: dict[str, tuple[Any, ...]] = {
         "pairs.csv --out scored.csv",
         _pairs,
         _METHODS,
-        _argument("--out", metavar="PATH", help=".csv, .tsv or .jsonl, or else a Parquet folder (default: print)"),
-        _argument("--format", choices=["csv", "tsv", "jsonl", "parquet", "semeval"], help="of the output"),
+        _argument(
+            "--out",
+            metavar="PATH",
+            help=".csv, .tsv or .jsonl, or else a Parquet folder (default: print)",
+        ),
+        _argument(
+            "--format", choices=["csv", "tsv", "jsonl", "parquet", "semeval"], help="of the output"
+        ),
         _OVERWRITE,
         _options,
     ),
@@ -132,9 +154,13 @@ _JOBS: dict[str, tuple[Any, ...]] = {
         _pairs,
         _METHODS,
         _GOLD,
-        _argument("--by", metavar="COLUMN", help="the column that names the dataset (default: the file)"),
+        _argument(
+            "--by", metavar="COLUMN", help="the column that names the dataset (default: the file)"
+        ),
         _flag("--json", "print JSON rather than tables"),
-        _argument("--report", metavar="FILE.html", help="also write a page with plots and examples"),
+        _argument(
+            "--report", metavar="FILE.html", help="also write a page with plots and examples"
+        ),
         _OVERWRITE,
         _options,
     ),
@@ -183,7 +209,12 @@ _JOBS: dict[str, tuple[Any, ...]] = {
         "list the words that occur in many of the texts, for --stop-words",
         "pairs.csv --out stop.txt",
         _pairs,
-        _argument("--share", type=float, default=0.05, help="of the texts that a word must be in (default: 0.05)"),
+        _argument(
+            "--share",
+            type=float,
+            default=0.05,
+            help="of the texts that a word must be in (default: 0.05)",
+        ),
         _argument("--out", metavar="FILE", help="default: print"),
         _OVERWRITE,
     ),
@@ -202,8 +233,20 @@ _JOBS: dict[str, tuple[Any, ...]] = {
         _argument("--unit", choices=UNITS, default="word"),
         _OVERWRITE,
     ),
-    "import-ic": ("add concept counts in NLTK's .dat format to a model", "ic-brown-add1.dat --model model", _FILE, _TARGET, _OVERWRITE),
-    "export-ic": ("write a model's concept counts in NLTK's .dat format", "ic.dat --model model", _FILE, _SOURCE, _OVERWRITE),
+    "import-ic": (
+        "add concept counts in NLTK's .dat format to a model",
+        "ic-brown-add1.dat --model model",
+        _FILE,
+        _TARGET,
+        _OVERWRITE,
+    ),
+    "export-ic": (
+        "write a model's concept counts in NLTK's .dat format",
+        "ic.dat --model model",
+        _FILE,
+        _SOURCE,
+        _OVERWRITE,
+    ),
     "import-paraphrases": (
         "add a PPDB file, or two columns of words, to a model's aligner",
         "ppdb-2.0-xl-lexical.gz --model model",

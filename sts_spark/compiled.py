@@ -62,7 +62,7 @@ def _read_only(value: Any) -> Any:
 
 
 @intrinsic
-def _load_word(_typing: Any, data: Any, position: Any) -> Any:
+def _load_word(_typing: Any, data: Any, _position: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         start = context.make_array(signature.args[0])(context, builder, arguments[0]).data
         address = builder.gep(start, [arguments[1]])

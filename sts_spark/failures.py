@@ -7,7 +7,9 @@ from sts_spark.errors import StsError
 
 _RAISED_IN_TASK = re.compile(r"sts_spark\.errors\.StsError: (.*)")
 _RAISED_IN_SQL = re.compile(r"\[USER_RAISED_EXCEPTION\] (.*?)(?: SQLSTATE: \w+)?$", re.MULTILINE)
-_UNREADABLE = re.compile(r"(?:while reading file|footer for file:.*?path=|footer for file:) ?(\S+?)[.;]\s")
+_UNREADABLE = re.compile(
+    r"(?:while reading file|footer for file:.*?path=|footer for file:) ?(\S+?)[.;]\s"
+)
 _CAUSE = re.compile(r"^Caused by: (?:[\w.$]+: )*(.*)", re.MULTILINE)
 _PYTHON_ERROR = re.compile(r"^\s*(\w[\w.]*(?:Error|Exception): .*)", re.MULTILINE)
 
@@ -26,7 +28,9 @@ def explain_failure(error: BaseException) -> str | None:
     causes = _PYTHON_ERROR.findall(report) if "Traceback" in report else _CAUSE.findall(report)
     cause = causes[-1] if causes else " ".join(report.split("\n\tat ")[0].split("\n")[:2])
     if file := _UNREADABLE.search(report):
-        return f"{plain_path(file[1])} is corrupt or truncated ({cause[:200]}). Replace or remove it."
+        return (
+            f"{plain_path(file[1])} is corrupt or truncated ({cause[:200]}). Replace or remove it."
+        )
     return f"Spark failed: {cause[:500]} (For Spark's log, set STS_SPARK_LOG=WARN.)"
 
 

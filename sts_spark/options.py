@@ -7,6 +7,9 @@ from typing import Literal, get_args, get_origin
 
 from sts_spark.errors import StsError
 
+MINILM = "Xenova/all-MiniLM-L6-v2"
+"""The ONNX export of sentence-transformers/all-MiniLM-L6-v2."""
+
 
 @dataclass(frozen=True)
 class Options:
@@ -20,7 +23,7 @@ class Options:
     """How to choose a word's sense (`word_ic*`)."""
     parse: bool = False
     """Take tags, names and dependencies from spaCy (`word_ic*`, `align*`)."""
-    transformer: str = "sentence-transformers/all-MiniLM-L6-v2"
+    transformer: str = MINILM
     """The hub id or folder of the sentence-embedding model (`transformer`)."""
 
     def __post_init__(self) -> None:

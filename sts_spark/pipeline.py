@@ -22,9 +22,13 @@ def _text_param(name: str, meaning: str) -> "Param[str]":
 
 
 class Similarity(
-    Transformer, HasInputCols, HasOutputCol, DefaultParamsReadable["Similarity"], DefaultParamsWritable
+    Transformer,
+    HasInputCols,
+    HasOutputCol,
+    DefaultParamsReadable["Similarity"],
+    DefaultParamsWritable,
 ):
-    """Adds the similarity of the two `inputCols`. A saved stage holds its model's path, not a copy."""
+    """Adds the similarity of two `inputCols`. A saved stage holds its model's path, not a copy."""
 
     method = _text_param("method", "the scoring method")
     modelPath = _text_param("modelPath", "a model folder, or empty for the built-in model")

@@ -13,6 +13,7 @@ from sts_spark.errors import StsError
 from sts_spark.methods import registry
 from sts_spark.methods.aligner.stages import alignment
 from sts_spark.methods.batch import Batch
+from sts_spark.methods.transformer import sentence_sources
 from sts_spark.model.folder import MANIFEST, ModelFolder
 from sts_spark.model.parts import Parts
 from sts_spark.options import Options
@@ -61,7 +62,9 @@ class Model:
             raise StsError("score takes one method. For several, use score_many.")
         return self.score_many(texts_a, texts_b, names)[names[0]]
 
-    def score_many(self, texts_a: Any, texts_b: Any, methods: str | Iterable[str]) -> dict[str, Array]:
+    def score_many(
+        self, texts_a: Any, texts_b: Any, methods: str | Iterable[str]
+    ) -> dict[str, Array]:
         """As `score`, for several methods that share one pass over the texts."""
         names = registry.resolve(methods, self.parts)
         (first, first_null), (second, second_null) = as_strings(texts_a), as_strings(texts_b)
@@ -74,14 +77,16 @@ class Model:
         return dict(zip(names, scores, strict=True))
 
     def align(self, tokens_a: Sequence[str], tokens_b: Sequence[str]) -> list[tuple[int, int]]:
-        """The 0-based positions of the tokens that correspond. A token can have several partners."""
+        """The 0-based positions of tokens that correspond. A token can have several partners."""
         for row, tokens in enumerate((tokens_a, tokens_b)):
             if isinstance(tokens, str):
                 raise StsError("align takes two lists of tokens. Split the texts first.")
             check_length(" ".join(tokens), row)
         spans = normalise(Strings.of([*tokens_a, *tokens_b]))
         offsets = np.array([0, len(tokens_a), spans.size])
-        batch = Batch(Strings.of(["", ""]), self.parts, self.options, Tokens.of_spans(spans, offsets))
+        batch = Batch(
+            Strings.of(["", ""]), self.parts, self.options, Tokens.of_spans(spans, offsets)
+        )
         return sorted((i, j - len(tokens_a)) for i, j, _ in alignment(batch).links.tolist())
 
     def batches(self, first: Strings, second: Strings) -> Iterator[tuple[slice, Batch]]:
@@ -93,12 +98,15 @@ class Model:
         """Equal signatures mean equal scores: the version, the options and the parts used."""
         names = registry.resolve(methods, self.parts)
         used = dict.fromkeys(part for name in names for part in registry.METHODS[name].parts)
-        sources: Any = self.parts.sources
+        neural = sentence_sources(names, self.options)
+        sources: Any = {**self.parts.sources, **neural}
         settings = asdict(self.options) | {"stop_words": self.options.stop_words_digest}
-        if "transformer" not in names:
-            del settings["transformer"]
+        del settings["transformer"]
         fields = {"version": __version__, **settings}
-        fields |= {part: sources[part].digest if part in sources else "builtin" for part in used}
+        fields |= {
+            part: sources[part].digest if part in sources else "builtin"
+            for part in [*used, *neural]
+        }
         return "|".join(f"{key}:{value}" for key, value in fields.items())
 
     def __repr__(self) -> str:

@@ -13,8 +13,8 @@ from sts_spark.columns import named
 from sts_spark.errors import StsError
 from sts_spark.methods import registry
 from sts_spark.methods.coverage import count_known
+from sts_spark.methods.transformer import sentence_sources
 from sts_spark.model.parts import Parts
-from sts_spark.model.sentence_model import sources_for
 from sts_spark.scorer import Model
 from sts_spark.shipping import Parcel, context
 from sts_spark.text.inputs import as_strings
@@ -56,7 +56,9 @@ def score(
     names = registry.resolve(methods, model.parts)
     if taken := [column for column in df.columns if column.lower() in names]:
         raise StsError(f"The pairs already have a column {taken[0]!r}. Rename or drop it first.")
-    texts = [named(text) if isinstance(text, str) and text in df.columns else text for text in (a, b)]
+    texts = [
+        named(text) if isinstance(text, str) and text in df.columns else text for text in (a, b)
+    ]
     scores = _once(_udf(df.sparkSession, model, names, coverage), *texts)
     if len(names) == 1:
         return df.withColumn(names[0], scores)
@@ -92,7 +94,9 @@ def _once(udf: Any, *texts: str | Column) -> Column:
     return scores
 
 
-def _udf(spark: SparkSession, model: Model, names: list[str], coverage: Coverage | None = None) -> Any:
+def _udf(
+    spark: SparkSession, model: Model, names: list[str], coverage: Coverage | None = None
+) -> Any:
     shipped = _shipped(spark, model, names)
 
     def scores(batches: Iterator[tuple[pd.Series, pd.Series]]) -> Iterator[pd.Series]:
@@ -114,10 +118,15 @@ def _shipped(spark: SparkSession, model: Model, names: list[str]) -> Model:
     sent = _parcels.setdefault(context(spark), {})
     methods = [registry.METHODS[name] for name in names]
     sources: dict[str, Any] = {
-        part: model.parts.sources[part] for m in methods for part in m.parts if part in model.parts.sources
+        part: model.parts.sources[part]
+        for m in methods
+        for part in m.parts
+        if part in model.parts.sources
     }
-    sources |= sources_for(names, model.options)
-    for part, source in sources.items():
+    sources |= sentence_sources(names, model.options)
+    for source in sources.values():
         if source.digest not in sent:
-            sent[source.digest] = Parcel(spark, f"{part}-{source.digest}", source.arrays())
-    return replace(model, parts=Parts({part: sent[source.digest] for part, source in sources.items()}))
+            sent[source.digest] = Parcel(spark, source.digest, source.arrays())
+    return replace(
+        model, parts=Parts({part: sent[source.digest] for part, source in sources.items()})
+    )

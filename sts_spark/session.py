@@ -47,13 +47,16 @@ def embedded_settings() -> dict[str, str]:
     """Local mode on every core, reachable from this machine alone."""
     cores = os.cpu_count() or 1
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    heap_mb = min(1024 + 256 * cores, memory // 2**20 // 3)
+    heap_mb = min(1536 + 256 * cores, memory // 2**20 // 3)
     return {
         "spark.master": "local[*]",
         "spark.driver.host": "127.0.0.1",
         "spark.driver.bindAddress": "127.0.0.1",
         "spark.driver.memory": f"{heap_mb}m",
         "spark.driver.extraJavaOptions": "-XX:+UseParallelGC",
+        "spark.memory.fraction": "0.4",
+        "spark.broadcast.compress": "false",
+        "spark.shuffle.compress": "false",
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
         "spark.sql.shuffle.partitions": str(2 * cores),

@@ -8,16 +8,22 @@ import os
 import shutil
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from filelock import FileLock
+from numpy.lib.format import write_array_header_1_0
 from pyspark.sql import SparkSession
 
 from sts_spark.compiled import Array
 from sts_spark.errors import StsError
-from sts_spark.model.folder import map_arrays, save_arrays
+from sts_spark.model.folder import map_arrays
 from sts_spark.records import Record, from_arrays
+
+_PIECE_ITEMS = 1 << 23
+"""Spark holds a whole broadcast in the heap while it sends it, so large arrays go in pieces."""
 
 
 class Parcel:
@@ -27,7 +33,14 @@ class Parcel:
         self, spark: SparkSession, name: str, arrays: Mapping[str, Array], version: int = 0
     ) -> None:
         self.name, self._version = name, version
-        self._broadcast = context(spark).broadcast(dict(arrays))
+        self._shapes = {key: (array.shape, array.dtype) for key, array in arrays.items()}
+        self._pieces = {
+            key: [
+                context(spark).broadcast(piece)
+                for piece in np.array_split(array.reshape(-1), 1 + array.size // _PIECE_ITEMS)
+            ]
+            for key, array in arrays.items()
+        }
 
     def arrays(self) -> dict[str, Array]:
         return map_arrays(self.unpacked())
@@ -45,13 +58,23 @@ class Parcel:
             if not folder.exists():
                 for earlier in filter(Path.is_dir, home.iterdir()):
                     shutil.rmtree(earlier)
-                save_arrays(self._broadcast.value, home / "draft")
+                self._write(home / "draft")
                 (home / "draft").rename(folder)
-                del self._broadcast._value  # Spark reads it again if it is ever needed.
         return folder
 
     def discard(self) -> None:
-        self._broadcast.destroy()
+        for piece in chain.from_iterable(self._pieces.values()):
+            piece.destroy()
+
+    def _write(self, folder: Path) -> None:
+        folder.mkdir()
+        for key, (shape, dtype) in self._shapes.items():
+            with (folder / f"{key}.npy").open("wb") as file:
+                header = {"descr": dtype.str, "fortran_order": False, "shape": shape}
+                write_array_header_1_0(file, header)
+                for piece in self._pieces[key]:
+                    file.write(piece.value.data)
+                    del piece._value  # Or this worker would keep it. Spark can read it again.
 
 
 def context(spark: SparkSession) -> Any:

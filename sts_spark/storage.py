@@ -54,6 +54,10 @@ class Location:
     def is_folder(self) -> bool:
         return os.path.isdir(self.path)
 
+    def qualified(self) -> Self:
+        """Spelt as Spark reports it."""
+        return self
+
     def matches(self) -> list[Self]:
         """What this path names when read as a glob."""
         return [type(self)(path) for path in sorted(glob.glob(self.path, recursive=True))]
@@ -121,6 +125,9 @@ class _HadoopLocation(Location):
     def is_folder(self) -> bool:
         return bool(self._system.isDirectory(self._at))
 
+    def qualified(self) -> Self:
+        return type(self)(self._system.makeQualified(self._at).toString())
+
     def matches(self) -> list[Self]:
         return self._listed(self._system.globStatus(self._at))
 
@@ -150,7 +157,9 @@ class _HadoopLocation(Location):
         if self._system.rename(self._at, target._at):
             return
         aside = beside(target)  # HDFS does not rename onto a file that exists.
-        if not (self._system.rename(target._at, aside._at) and self._system.rename(self._at, target._at)):
+        if not (
+            self._system.rename(target._at, aside._at) and self._system.rename(self._at, target._at)
+        ):
             raise StsError(f"Could not move {self} to {target}. Check that you may write there.")
         aside.remove()
 
@@ -181,7 +190,7 @@ def is_remote(path: str) -> bool:
 def find(path: str) -> list[Location]:
     """What a path or a glob names."""
     location = locate(path)
-    found = [location] if location.exists() else location.matches()
+    found = [location.qualified()] if location.exists() else location.matches()
     if not found:
         raise StsError(f"{path} does not exist. Check the path.")
     return found

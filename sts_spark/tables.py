@@ -9,13 +9,21 @@ _NUMERIC = re.compile(r"[-+<\d.,/%()\[\] ]*|n/a")
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """Columns of numbers are set to the right."""
-    cells = [[printable(_cell(value)).replace("|", "\\|") for value in row] for row in [header, *rows]]
+    cells = [
+        [printable(_cell(value)).replace("|", "\\|") for value in row] for row in [header, *rows]
+    ]
     columns = list(zip(*cells, strict=True))
     widths = [max(3, *map(len, column)) for column in columns]
     numeric = [all(map(_NUMERIC.fullmatch, column[1:])) for column in columns]
-    cells.insert(1, ["-" * (width - right) + ":" * right for width, right in zip(widths, numeric, strict=True)])
+    cells.insert(
+        1,
+        ["-" * (width - right) + ":" * right for width, right in zip(widths, numeric, strict=True)],
+    )
     lines = (
-        [cell.rjust(width) if right else cell.ljust(width) for cell, width, right in zip(row, widths, numeric, strict=True)]
+        [
+            cell.rjust(width) if right else cell.ljust(width)
+            for cell, width, right in zip(row, widths, numeric, strict=True)
+        ]
         for row in cells
     )
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)

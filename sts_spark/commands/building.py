@@ -1,8 +1,9 @@
 """The jobs that add to a model from a corpus: `vocab`, `train` and `count-concepts`."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict
+from multiprocessing.pool import ThreadPool
 from typing import Any
 
 from pyspark.sql import SparkSession
@@ -23,6 +24,8 @@ _CORPUS_SETTINGS = {
     "spark.sql.files.maxPartitionBytes": str(1 << 25),
     "spark.sql.files.ignoreCorruptFiles": "false",
 }
+_TRAINING_SETTINGS = {"spark.sql.adaptive.enabled": "false"}
+"""An adaptive plan runs inside `DataFrame.rdd`, under a lock that makes the units take turns."""
 
 
 def vocab(
@@ -48,20 +51,20 @@ def train(
     """Build what the model lacks. Each unit is stored when it is done, so a rerun carries on."""
     folder = ModelFolder(model)
     held = folder.parts()
-    lacking = {u: settings for u, settings in units.items() if overwrite or f"{u}_vectors" not in held}
+    lacking = {
+        u: settings for u, settings in units.items() if overwrite or f"{u}_vectors" not in held
+    }
     if not lacking:
         folder.refuse_existing([f"{unit}_vectors" for unit in units], overwrite)
     for unit in sorted(units.keys() - lacking.keys()):
         say(f"Keeping the {unit} vectors that the model has. To train them again, add --overwrite.")
     with _opened(spark, request) as corpus:
-        uncounted = {u: s for u, s in lacking.items() if not _is_counted(corpus, folder, u, s, overwrite)}
+        uncounted = {
+            u: s for u, s in lacking.items() if not _is_counted(corpus, folder, u, s, overwrite)
+        }
         if uncounted:
             _add_vocabularies(corpus, folder, uncounted)
-        for unit, settings in lacking.items():
-            vocabulary = folder.parts()[f"{unit}_vocabulary"].record(Vocabulary)
-            training = Training(corpus, unit, vocabulary, settings, folder.location)
-            folder.add({f"{unit}_vectors": (training.run(), _facts(corpus, **asdict(settings)))})
-            training.checkpoint.remove()
+        _add_vectors(corpus, folder, lacking)
 
 
 def count_concepts(
@@ -89,11 +92,43 @@ def _opened(spark: SparkSession, request: CorpusRequest) -> Iterator[Corpus]:
 def _add_vocabularies(corpus: Corpus, folder: ModelFolder, units: Mapping[str, Settings]) -> None:
     min_counts = {unit: settings.min_count for unit, settings in units.items()}
     parts = {}
-    for unit, (vocabulary, distinct, occurrences) in counting.vocabularies(corpus.passages, min_counts).items():
+    for unit, (vocabulary, distinct, occurrences) in counting.vocabularies(
+        corpus.passages, min_counts
+    ).items():
         counted = {"occurrences": occurrences, "distinct": distinct, "kept": vocabulary.terms.size}
-        parts[f"{unit}_vocabulary"] = vocabulary, _facts(corpus, min_count=min_counts[unit]) | {"counted": counted}
+        parts[f"{unit}_vocabulary"] = (
+            vocabulary,
+            _facts(corpus, min_count=min_counts[unit]) | {"counted": counted},
+        )
         say(f"Counted {unit}: " + ", ".join(f"{n:,} {what}" for what, n in counted.items()))
     folder.add(parts)
+
+
+def _add_vectors(corpus: Corpus, folder: ModelFolder, units: Mapping[str, Settings]) -> None:
+    """Units train side by side, which uses the cores far better than threads on one table do."""
+    context, unfinished = corpus.spark.sparkContext, set(units)
+    cores = context.defaultParallelism
+    is_local = context.master.split("[")[0] == "local"
+    at_once = min(len(units), max(1, cores // max(s.shards for s in units.values())))
+
+    def free_cores() -> int:
+        return cores // min(at_once, len(unfinished)) if is_local else 1
+
+    def add(unit: str) -> None:
+        vocabulary = folder.parts()[f"{unit}_vocabulary"].record(Vocabulary)
+        training = Training(corpus, unit, vocabulary, units[unit], folder.location)
+        vectors = training.run(free_cores)
+        folder.add({f"{unit}_vectors": (vectors, _facts(corpus, **asdict(units[unit])))})
+        training.checkpoint.remove()
+        unfinished.remove(unit)
+
+    with configured(corpus.spark, _TRAINING_SETTINGS), ThreadPool(at_once) as pool:
+        try:
+            list(pool.imap_unordered(add, sorted(units, reverse=True)))  # The slowest start first.
+        except BaseException:
+            with suppress(Exception):  # The context may have died with the job.
+                context.cancelAllJobs()
+            raise
 
 
 def _is_counted(

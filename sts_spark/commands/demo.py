@@ -37,7 +37,9 @@ def demo(spark: SparkSession) -> str:
         building.train(spark, CorpusRequest([str(data / _DUMP)]), model, units)
         _write_lee_pairs(data, pairs)
         say("Evaluating every method")
-        summary = evaluate_pairs(spark, PairRequest([str(pairs)], needs_gold=True), Model.load(model), "all")
+        summary = evaluate_pairs(
+            spark, PairRequest([str(pairs)], needs_gold=True), Model.load(model), "all"
+        )
     return "\n\n".join([table(*summary.by_dataset()), *summary.notes[:1], _NEXT])
 
 
@@ -45,5 +47,7 @@ def _write_lee_pairs(data: Path, target: Path) -> None:
     texts = (data / "lee.cor").read_text(encoding="latin-1").splitlines()
     ratings = np.loadtxt(data / "similarities0-1.txt")
     with target.open("w", encoding="utf-8", newline="") as file:
-        rows = ((texts[i], texts[j], ratings[i, j]) for i, j in combinations(range(len(ratings)), 2))
+        rows = (
+            (texts[i], texts[j], ratings[i, j]) for i, j in combinations(range(len(ratings)), 2)
+        )
         csv.writer(file).writerows([("text_a", "text_b", "gold"), *rows])

@@ -31,8 +31,14 @@ def run(arguments: Namespace) -> int:
     logging.disable(logging.ERROR)  # PySpark logs the errors that it also raises.
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up as for Ctrl-C.
     try:
-        values = (v for given in vars(arguments).values() for v in (given if isinstance(given, list) else [given]))
-        if arguments.job not in ("download", "explain") and any(isinstance(v, str) and storage.is_remote(v) for v in values):
+        values = (
+            v
+            for given in vars(arguments).values()
+            for v in (given if isinstance(given, list) else [given])
+        )
+        if arguments.job not in ("download", "explain") and any(
+            isinstance(v, str) and storage.is_remote(v) for v in values
+        ):
             _spark()
         _JOBS[arguments.job](arguments)
     except KeyboardInterrupt:
@@ -69,7 +75,9 @@ def _model(arguments: Namespace) -> "Model":
     options = _given(arguments, Options)
     if arguments.stop_words:
         with read_lines(arguments.stop_words) as lines:
-            options["stop_words"] = [word for line in lines for word in line.replace(",", " ").split()]
+            options["stop_words"] = [
+                word for line in lines for word in line.replace(",", " ").split()
+            ]
     return Model.load(arguments.model, **options)
 
 
@@ -84,23 +92,40 @@ def _from_corpus(arguments: Namespace) -> None:
 
     request = CorpusRequest(arguments.corpus, **_given(arguments, CorpusRequest))
     if arguments.job == "count-concepts":
-        building.count_concepts(_spark(), request, arguments.model, arguments.split_credit, arguments.overwrite)
+        building.count_concepts(
+            _spark(), request, arguments.model, arguments.split_credit, arguments.overwrite
+        )
         return
     settings = resolve(arguments.settings, _given(arguments, Settings))
     job = building.train if arguments.job == "train" else building.vocab
-    job(_spark(), request, arguments.model, {u: settings[u] for u in arguments.units}, arguments.overwrite)
+    job(
+        _spark(),
+        request,
+        arguments.model,
+        {u: settings[u] for u in arguments.units},
+        arguments.overwrite,
+    )
 
 
 def _score(arguments: Namespace) -> None:
     from sts_spark.commands.scoring import score_pairs
 
-    score_pairs(_spark(), _pairs(arguments), _model(arguments), arguments.method, arguments.out, arguments.format)
+    score_pairs(
+        _spark(),
+        _pairs(arguments),
+        _model(arguments),
+        arguments.method,
+        arguments.out,
+        arguments.format,
+    )
 
 
 def _evaluate(arguments: Namespace) -> None:
     from sts_spark.commands.evaluating import evaluate_pairs
 
-    summary = evaluate_pairs(_spark(), _pairs(arguments), _model(arguments), arguments.method, arguments.report)
+    summary = evaluate_pairs(
+        _spark(), _pairs(arguments), _model(arguments), arguments.method, arguments.report
+    )
     print(summary.to_json() if arguments.json else summary.to_text())
 
 
@@ -153,7 +178,8 @@ def _reproduce(arguments: Namespace) -> None:
 _JOBS: dict[str, Callable[[Namespace], None]] = {
     **dict.fromkeys(("vocab", "train", "count-concepts"), _from_corpus),
     **dict.fromkeys(
-        ("import-vectors", "export-vectors", "import-ic", "export-ic", "import-paraphrases"), _exchange
+        ("import-vectors", "export-vectors", "import-ic", "export-ic", "import-paraphrases"),
+        _exchange,
     ),
     "score": _score,
     "evaluate": _evaluate,

@@ -30,14 +30,19 @@ def download(folder: str | None = None, mirror: str | None = None) -> Path:
     sets = pooch.create(target, address, registry=checksums())
     for name, checksum in sets.registry.items():
         if folder and (target / name).exists() and pooch.file_hash(target / name) != checksum:
-            raise StsError(f"{target / name} is not the published file. Move it away, and try again.")
+            raise StsError(
+                f"{target / name} is not the published file. Move it away, and try again."
+            )
         try:
             sets.fetch(name)
         except OSError as error:
             raise StsError(
-                f"Could not fetch {address}{name} ({type(error).__name__}). Check the network, or give --mirror."
+                f"Could not fetch {address}{name} ({type(error).__name__}). "
+                "Check the network, or give --mirror."
             ) from None
         except ValueError:
-            raise StsError(f"{address}{name} does not match its checksum, and was not kept.") from None
+            raise StsError(
+                f"{address}{name} does not match its checksum, and was not kept."
+            ) from None
     say(_LICENCES)
     return Path(target)

@@ -17,7 +17,8 @@ from sts_spark.evaluation.summary import Summary
 from sts_spark.limits import MOST_DATASETS
 from sts_spark.methods import registry
 from sts_spark.model.regression import MARK_LENGTH
-from sts_spark.pairs.reading import DATASET, GOLD, A, B, Pairs, read_pairs
+from sts_spark.pairs.origins import DATASET, GOLD, PLACE, A, B
+from sts_spark.pairs.reading import Pairs, read_pairs
 from sts_spark.pairs.request import PairRequest
 from sts_spark.progress import say
 from sts_spark.scorer import Model
@@ -41,7 +42,9 @@ def evaluate_pairs(
     coverage = Coverage(spark)
     with read_pairs(spark, request) as pairs:
         scored = score(rated_pairs(pairs), "a", "b", names, model, coverage=coverage)
-        mark = F.md5(F.concat_ws("\t", F.least("a", "b"), F.greatest("a", "b"))).substr(1, MARK_LENGTH)
+        mark = F.md5(F.concat_ws("\t", F.least("a", "b"), F.greatest("a", "b"))).substr(
+            1, MARK_LENGTH
+        )
         seen = [F.when(mark.isin(marks[name]), mark).alias(f"{name}_mark") for name in marks]
         kept = scored.select("dataset", "gold", *names, *seen, *(["a", "b"] if report else []))
         kept.persist(StorageLevel.MEMORY_AND_DISK)
@@ -61,7 +64,7 @@ def rated_pairs(pairs: Pairs) -> DataFrame:
     """Columns `dataset`, `gold`, `a` and `b`, for the pairs that have a gold score."""
     rows = pairs.rows.select(
         F.coalesce(DATASET, F.lit("null")).alias("dataset"),
-        gold_number(F.col(GOLD), pairs.place).alias("gold"),
+        gold_number(F.col(GOLD), F.col(PLACE)).alias("gold"),
         F.col(A).alias("a"),
         F.col(B).alias("b"),
     )
@@ -69,18 +72,27 @@ def rated_pairs(pairs: Pairs) -> DataFrame:
 
 
 def _results(scored: DataFrame, names: list[str], supervised: list[str]) -> list[dict[str, Any]]:
-    counts = [F.count("gold"), *(F.size(F.collect_set(f"{name}_mark")).alias(name) for name in supervised)]
-    datasets = {row["dataset"]: row for row in scored.groupBy("dataset").agg(*counts).head(MOST_DATASETS + 1)}
+    counts = [
+        F.count("gold"),
+        *(F.size(F.collect_set(f"{name}_mark")).alias(name) for name in supervised),
+    ]
+    datasets = {
+        row["dataset"]: row
+        for row in scored.groupBy("dataset").agg(*counts).head(MOST_DATASETS + 1)
+    }
     if not datasets:
         raise StsError("No pair has a gold score. Check --gold, or use the score job.")
     if len(datasets) > MOST_DATASETS:
-        raise StsError(f"There are more than {MOST_DATASETS:,} datasets. Give a coarser --by column.")
+        raise StsError(
+            f"There are more than {MOST_DATASETS:,} datasets. Give a coarser --by column."
+        )
     rated = narrow(scored, F.col("dataset"), F.col("gold"), names)
     return [
         row.asDict()
         | {
             "supervised": row["method"] in supervised,
-            "in_training_data": row["method"] in supervised and datasets[row["dataset"]][row["method"]] >= _MARKS_TO_TELL,
+            "in_training_data": row["method"] in supervised
+            and datasets[row["dataset"]][row["method"]] >= _MARKS_TO_TELL,
         }
         for row in correlations(rated, names).collect()
     ]

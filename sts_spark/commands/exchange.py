@@ -53,10 +53,15 @@ def read_lines(file: str) -> Iterator[Iterable[str]]:
     import smart_open
 
     try:
-        with storage.fetched(file) as path, smart_open.open(path, encoding="utf-8-sig", newline=None) as lines:
+        with (
+            storage.fetched(file) as path,
+            smart_open.open(path, encoding="utf-8-sig", newline=None) as lines,
+        ):
             yield lines
     except (UnicodeError, EOFError) as error:
-        raise StsError(f"{file} is not whole UTF-8 text ({error}). Save it again as UTF-8.") from None
+        raise StsError(
+            f"{file} is not whole UTF-8 text ({error}). Save it again as UTF-8."
+        ) from None
 
 
 def _import_lines(

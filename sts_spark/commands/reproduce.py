@@ -12,7 +12,8 @@ from sts_spark.evaluation import published
 from sts_spark.evaluation.summary import Summary
 from sts_spark.methods.registry import METHODS
 from sts_spark.model.parts import KINDS
-from sts_spark.pairs.reading import DATASET, GOLD, read_pairs
+from sts_spark.pairs.origins import DATASET, GOLD
+from sts_spark.pairs.reading import read_pairs
 from sts_spark.pairs.request import PairRequest
 from sts_spark.scorer import Model
 from sts_spark.tables import table
@@ -35,9 +36,13 @@ def reproduce(spark: SparkSession, sts: str, path: str) -> str:
     }
 
     def year(number: str, names: Sequence[str], expected: Sequence[str]) -> Summary:
-        summary = evaluate_pairs(spark, PairRequest([f"{sts}/{number}"], needs_gold=True), model, names)
+        summary = evaluate_pairs(
+            spark, PairRequest([f"{sts}/{number}"], needs_gold=True), model, names
+        )
         if set(summary.datasets) != set(expected):
-            raise StsError(f"{sts}/{number} should hold {', '.join(expected)}. Run: sts-spark download")
+            raise StsError(
+                f"{sts}/{number} should hold {', '.join(expected)}. Run: sts-spark download"
+            )
         return summary
 
     latest = year("2016", [name for name in papers if name not in lacks], datasets)
@@ -45,44 +50,66 @@ def reproduce(spark: SparkSession, sts: str, path: str) -> str:
         "BIT, Table 1: the test sets of 2016": _sizes(spark, f"{sts}/2016"),
         "BIT, Table 2: Pearson on STS 2016": _beside(latest, datasets, published.BIT_TABLE_2),
         **{
-            f"BIT, Table 3: Pearson on STS {number}": _beside(year(number, list(figures), names), names, figures)
+            f"BIT, Table 3: Pearson on STS {number}": _beside(
+                year(number, list(figures), names), names, figures
+            )
             for number, (names, figures) in published.BIT_TABLE_3.items()
         },
         "ASOBEK, Table 1: the corpus": _trigrams(model),
-        "ASOBEK, Table 2: trigrams on STS 2016": _beside(latest, datasets, published.ASOBEK_TABLE_2),
-        "ASOBEK, Table 3: bigrams and 4-grams on STS 2016": _beside(latest, datasets, published.ASOBEK_TABLE_3),
+        "ASOBEK, Table 2: trigrams on STS 2016": _beside(
+            latest, datasets, published.ASOBEK_TABLE_2
+        ),
+        "ASOBEK, Table 3: bigrams and 4-grams on STS 2016": _beside(
+            latest, datasets, published.ASOBEK_TABLE_3
+        ),
     }
     notes = [
         "Each cell is ours, then the paper's in brackets.",
         published.ASOBEK_TABLE_3_NOTE,
-        *(f"n/a: the model has no {p}. Run: sts-spark {KINDS[p].job} --model {path}" for p in dict.fromkeys(lacks.values())),
+        *(
+            f"n/a: the model has no {p}. Run: sts-spark {KINDS[p].job} --model {path}"
+            for p in dict.fromkeys(lacks.values())
+        ),
         f"Signature: {latest.signature}",
     ]
-    return "\n\n".join([*(f"### {title}\n\n{body}" for title, body in sections.items()), "\n".join(notes)])
+    return "\n\n".join(
+        [*(f"### {title}\n\n{body}" for title, body in sections.items()), "\n".join(notes)]
+    )
 
 
 def _beside(summary: Summary, datasets: Sequence[str], figures: Figures) -> str:
     def ours(method: str) -> list[float | None]:
         if method not in summary.methods:
             return [None] * (len(datasets) + 1)
-        return [*(summary.cells[method, dataset]["pearson"] for dataset in datasets), summary.mean(method)]
+        return [
+            *(summary.cells[method, dataset]["pearson"] for dataset in datasets),
+            summary.mean(method),
+        ]
 
-    rows = ([m, *map(_cell, ours(m), theirs, [".3f"] * len(theirs))] for m, theirs in figures.items())
+    rows = (
+        [m, *map(_cell, ours(m), theirs, [".3f"] * len(theirs))] for m, theirs in figures.items()
+    )
     return table(["method", *datasets, "weighted mean"], rows)
 
 
 def _sizes(spark: SparkSession, folder: str) -> str:
     with read_pairs(spark, PairRequest([folder], needs_gold=True)) as pairs:
-        counts = pairs.rows.groupBy(DATASET).agg(F.count("*"), F.count_if(F.trim(GOLD) != "")).collect()
+        counts = (
+            pairs.rows.groupBy(DATASET).agg(F.count("*"), F.count_if(F.trim(GOLD) != "")).collect()
+        )
     ours = {name: sizes for name, *sizes in counts}
-    rows = ([name, *map(_cell, ours[name], theirs)] for name, theirs in published.BIT_TABLE_1.items())
+    rows = (
+        [name, *map(_cell, ours[name], theirs)] for name, theirs in published.BIT_TABLE_1.items()
+    )
     return table(["dataset", "pairs", "with a gold score"], rows)
 
 
 def _trigrams(model: Model) -> str:
     part: Any = model.parts.sources.get("char3_vocabulary")
     ours = [part and part.facts["counted"][key] for key in ("occurrences", "distinct", "kept")]
-    rows = zip(published.ASOBEK_TABLE_1, map(_cell, ours, published.ASOBEK_TABLE_1.values()), strict=True)
+    rows = zip(
+        published.ASOBEK_TABLE_1, map(_cell, ours, published.ASOBEK_TABLE_1.values()), strict=True
+    )
     return table(["property", "count"], rows)
 
 

@@ -7,7 +7,8 @@ from pyspark.sql import DataFrame, SparkSession
 from sts_spark.columns import named
 from sts_spark.errors import StsError
 from sts_spark.methods import registry
-from sts_spark.pairs.reading import LINE, SOURCE, A, B, read_pairs
+from sts_spark.pairs.origins import ORDER, A, B, users_columns
+from sts_spark.pairs.reading import read_pairs
 from sts_spark.pairs.request import PairRequest
 from sts_spark.pairs.submission import write_submission
 from sts_spark.pairs.writing import Output
@@ -34,13 +35,16 @@ def score_pairs(
     output = Output(out, form, request.overwrite) if out else None
     coverage = Coverage(spark)
     with read_pairs(spark, request) as pairs:
-        scored, columns = score(pairs.rows, A, B, names, model, coverage=coverage), pairs.columns + names
+        scored = score(pairs.rows, A, B, names, model, coverage=coverage)
+        columns = users_columns(scored)
         if output is None:
             _print(pairs.rows, scored, columns)
         elif form == "semeval":
-            write_submission(output, scored, names, pairs.sources[:1] if request.parallel else pairs.sources)
+            write_submission(
+                output, scored, names, pairs.sources[:1] if request.parallel else pairs.sources
+            )
         else:
-            output.write(scored, columns, [SOURCE, LINE], pairs.is_small)
+            output.write(scored, columns, ORDER, pairs.is_small)
         if output:
             say(f"Wrote {', '.join(names)} to {output.target}")
     warn_of_unknown_words(coverage)
@@ -56,9 +60,13 @@ def warn_of_unknown_words(coverage: Coverage) -> None:
 
 def _print(unscored: DataFrame, scored: DataFrame, columns: list[str]) -> None:
     if unscored.limit(MOST_PRINTED + 1).count() > MOST_PRINTED:
-        raise StsError(f"There are more than {MOST_PRINTED:,} pairs, too many to print. Give --out PATH.")
-    rows = sorted(scored.select(SOURCE, LINE, *map(named, columns)).collect(), key=lambda row: row[:2])
-    print(table(columns, ([_shortened(value) for value in row[2:]] for row in rows)))
+        raise StsError(
+            f"There are more than {MOST_PRINTED:,} pairs, too many to print. Give --out PATH."
+        )
+    rows = sorted(
+        scored.select(*ORDER, *map(named, columns)).collect(), key=lambda row: row[: len(ORDER)]
+    )
+    print(table(columns, ([_shortened(value) for value in row[len(ORDER) :]] for row in rows)))
 
 
 def _shortened(value: object) -> object:

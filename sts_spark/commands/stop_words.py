@@ -8,14 +8,17 @@ from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
 from sts_spark import storage
+from sts_spark.compiled import Array
 from sts_spark.errors import StsError
 from sts_spark.methods.bags import bags_of
-from sts_spark.pairs.reading import A, B, read_pairs
+from sts_spark.pairs.origins import A, B
+from sts_spark.pairs.reading import read_pairs
 from sts_spark.pairs.request import PairRequest
 from sts_spark.progress import say
 from sts_spark.text.characters import LETTER, classes_in
 from sts_spark.text.index import intern
 from sts_spark.text.moses import tokenise
+from sts_spark.text.strings import Strings
 from sts_spark.training.counting import text_slices
 
 _ALL_TEXTS = ""
@@ -29,7 +32,7 @@ def derive(spark: SparkSession, request: PairRequest, share: float, out: str | N
         storage.refuse_existing(storage.locate(out), request.overwrite)
     with read_pairs(spark, request) as pairs:
         texts = pairs.rows.select(F.explode(F.array(A, B)).alias("text")).dropna()
-        counts = texts.mapInArrow(_document_counts, "word string, texts long").groupBy("word")
+        counts = texts.mapInArrow(_count, "word string, texts long").groupBy("word")
         totals = counts.agg(F.sum("texts").alias("texts"))
         # A text has few words, so only so many words can each be in this share of the texts.
         commonest = totals.orderBy(F.desc("texts"), "word").head(int(min(1000 / share, 1e6)))
@@ -43,11 +46,17 @@ def derive(spark: SparkSession, request: PairRequest, share: float, out: str | N
         print(listing, end="")
 
 
-def _document_counts(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def document_counts(texts: Strings) -> tuple[Strings, Array]:
+    """Each lower-case word, and how many of the texts it is in."""
+    tokens = tokenise(texts)
+    words, ids = intern(tokens.lower_types)
+    members = bags_of(tokens.by_text(ids[tokens.ids]), words.size).members.values
+    kept = np.flatnonzero(classes_in(words) & LETTER)
+    return words.take(kept), np.bincount(members, minlength=words.size)[kept]
+
+
+def _count(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     for texts in text_slices(batches):
-        tokens = tokenise(texts)
-        words, ids = intern(tokens.lower_types)
-        members = bags_of(tokens.by_text(ids[tokens.ids]), words.size).members.values
-        kept = np.flatnonzero(classes_in(words) & LETTER)
-        counts = np.append(np.bincount(members, minlength=words.size)[kept], texts.size)
-        yield pa.record_batch([[*words.take(kept).to_list(), _ALL_TEXTS], counts], ["word", "texts"])
+        words, counts = document_counts(texts)
+        columns = [[*words.to_list(), _ALL_TEXTS], np.append(counts, texts.size)]
+        yield pa.record_batch(columns, ["word", "texts"])

@@ -27,6 +27,9 @@ def _paragraphs(records: list[str], tally: Tally, stories_only: bool) -> Iterato
 
 
 GIGAWORD = Format(
-    lambda head: head.startswith(b"<DOC "), partial(_paragraphs, stories_only=True), "</DOC>", "</DOC>"
+    lambda head: head.startswith(b"<DOC "),
+    partial(_paragraphs, stories_only=True),
+    "</DOC>",
+    "</DOC>",
 )
 GIGAWORD_ALL = GIGAWORD._replace(passages=partial(_paragraphs, stories_only=False))

@@ -56,7 +56,9 @@ class Corpus:
     def digest(self) -> str:
         """Tells this corpus from another, wherever either is kept."""
         listing = [(f.location.name, f.size, name) for name, fs in self._files.items() for f in fs]
-        return hashlib.sha256(repr((sorted(listing), self._request.text_column)).encode()).hexdigest()[:12]
+        return hashlib.sha256(
+            repr((sorted(listing), self._request.text_column)).encode()
+        ).hexdigest()[:12]
 
     @property
     def passages(self) -> DataFrame:
@@ -80,7 +82,7 @@ class Corpus:
 
     @cached_property
     def _read(self) -> tuple[DataFrame, dict[str, int]]:
-        """The tally travels as rows, not in accumulators, so a retried task is not counted twice."""
+        """The tally travels as rows, not in accumulators, so no retried task counts twice."""
         sound = {name: self._sound_files(name, files) for name, files in self._files.items()}
         frames = [self._rows(name, files) for name, files in sound.items() if files]
         tally = self._passed_over + Tally({"files read": sum(map(len, sound.values()))})
@@ -162,7 +164,9 @@ def _parse(name: str, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBa
                 passages = list(FORMATS[name].passages([record for _, record in group], tally))
             except (ValueError, SyntaxError) as error:
                 path = plain_path(files.dictionary[file].as_py())
-                raise StsError(f"{path} is corrupt or truncated ({error}). Replace or remove it.") from None
+                raise StsError(
+                    f"{path} is corrupt or truncated ({error}). Replace or remove it."
+                ) from None
             texts = [passage.text for passage in passages]
             tally.update({_KEPT: len(texts), _CHARACTERS: sum(map(len, texts))})
             yield _batch(len(texts), text=texts, lemmas=[passage.lemmas for passage in passages])

@@ -30,8 +30,12 @@ def survey(path: str, format_name: str | None) -> Iterator[tuple[str | None, lis
     is_structured = any(name not in ("text", None) for name, _ in found)
     if found and not any(name for name, _ in found):
         compression.head(found[0][1][0])
-        raise StsError(f"{found[0][1][0].location} is not UTF-8 text. Convert it, or give --format.")
-    yield from ((None if is_structured and name == "text" else name, files) for name, files in found)
+        raise StsError(
+            f"{found[0][1][0].location} is not UTF-8 text. Convert it, or give --format."
+        )
+    yield from (
+        (None if is_structured and name == "text" else name, files) for name, files in found
+    )
 
 
 def check_whole(file: File, format_name: str) -> None:

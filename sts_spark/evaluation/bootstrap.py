@@ -18,7 +18,10 @@ def resampled_correlations(gold: Array, scores: Array) -> Array:
     values = np.vstack([gold, scores])[:, order]
     levels = np.stack([np.unique(row, return_inverse=True)[1] for row in values])
     random = np.random.default_rng(SEED)
-    draws = (np.bincount(random.integers(len(gold), size=len(gold)), minlength=len(gold)) for _ in range(RESAMPLES))
+    draws = (
+        np.bincount(random.integers(len(gold), size=len(gold)), minlength=len(gold))
+        for _ in range(RESAMPLES)
+    )
     first = _correlations(values, levels, np.ones(len(gold), np.int64))
     return np.stack([first, *(_correlations(values, levels, counts) for counts in draws)])
 

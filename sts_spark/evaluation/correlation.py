@@ -24,7 +24,10 @@ _RESAMPLED = (
 
 
 def evaluate(
-    scored: DataFrame, gold: str = "gold", by: str | None = None, methods: Sequence[str] | None = None
+    scored: DataFrame,
+    gold: str = "gold",
+    by: str | None = None,
+    methods: Sequence[str] | None = None,
 ) -> DataFrame:
     """One row for each method and dataset: `pairs`, `pearson`, `spearman` and their 95% intervals.
 
@@ -70,7 +73,10 @@ def correlations(rated: DataFrame, names: Sequence[str]) -> DataFrame:
     sample = sample.where(F.col("draw") * F.col("count") < SAMPLE_PAIRS)
     resampled = sample.groupBy("dataset").applyInPandas(_resample, _RESAMPLED)
     bounds = [
-        F.when(F.col(f"{figure}_{way}").isNotNull(), _within_one(F.col(figure) + F.col(f"{figure}_{way}"))).alias(f"{figure}_{end}")
+        F.when(
+            F.col(f"{figure}_{way}").isNotNull(),
+            _within_one(F.col(figure) + F.col(f"{figure}_{way}")),
+        ).alias(f"{figure}_{end}")
         for figure in ("pearson", "spearman")
         for way, end in (("down", "low"), ("up", "high"))
     ]

@@ -2,7 +2,13 @@
 
 DATASETS_2016 = ("answer-answer", "headlines", "plagiarism", "postediting", "question-question")
 
-BIT_TABLE_1 = dict(zip(DATASETS_2016, [(1572, 254), (1498, 249), (1271, 230), (3287, 244), (1555, 209)], strict=True))
+BIT_TABLE_1 = dict(
+    zip(
+        DATASETS_2016,
+        [(1572, 254), (1498, 249), (1271, 230), (3287, 244), (1555, 209)],
+        strict=True,
+    )
+)
 """All pairs, and those with a gold score."""
 
 BIT_TABLE_2 = {
@@ -31,7 +37,11 @@ BIT_TABLE_3 = {
     ),
 }
 
-ASOBEK_TABLE_1 = {"Total trigrams": 1_068_456_094, "Unique trigrams": 91_686, "Unique trigrams kept": 47_951}
+ASOBEK_TABLE_1 = {
+    "Total trigrams": 1_068_456_094,
+    "Unique trigrams": 91_686,
+    "Unique trigrams kept": 47_951,
+}
 
 ASOBEK_TABLE_2 = {
     "char3_sum": (0.4269, 0.6790, 0.7572, 0.8195, 0.2618, 0.5956),
@@ -47,4 +57,6 @@ ASOBEK_TABLE_3 = {
     "char4_concat": (0.5375, 0.6023, 0.7507, 0.8356, -0.013, 0.5567),
     "char4_set": (0.4927, 0.6831, 0.7796, 0.8417, 0.255, 0.6183),
 }
-ASOBEK_TABLE_3_NOTE = "The 4-grams' question-question figures are derived from the paper's overall ones."
+ASOBEK_TABLE_3_NOTE = (
+    "The 4-grams' question-question figures are derived from the paper's overall ones."
+)

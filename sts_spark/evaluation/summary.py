@@ -13,7 +13,6 @@ from sts_spark.methods.registry import METHODS
 from sts_spark.tables import table
 
 
-
 @dataclass(frozen=True)
 class Summary:
     signature: str
@@ -38,12 +37,16 @@ class Summary:
         rows = [r for r in self.results if r["method"] == method and r["pearson"] is not None]
         if not rows:
             return None
-        return np.average([r[figure] for r in rows], axis=0, weights=[r["pairs"] for r in rows]).tolist()
+        return np.average(
+            [r[figure] for r in rows], axis=0, weights=[r["pairs"] for r in rows]
+        ).tolist()
 
     def interval(self, method: str) -> list[float] | None:
         if self.mean(method) is None:
             return None
-        bounds: Array = self.mean(method) + np.quantile(self.mean(method, "deviations"), [0.025, 0.975])
+        bounds: Array = self.mean(method) + np.quantile(
+            self.mean(method, "deviations"), [0.025, 0.975]
+        )
         return list(np.clip(bounds, -1, 1).tolist())
 
     def comparison(self, first: str, second: str) -> dict[str, Any]:
@@ -72,20 +75,33 @@ class Summary:
         if any(METHODS[method].is_supervised for method in self.methods):
             notes.append("* Supervised: fitted on rated pairs.")
         for method in self.methods:
-            if seen := datasets(lambda row, method=method: row["method"] == method and row["in_training_data"]):
-                notes.append(f"{method} was fitted on pairs of {seen}, so its figures there flatter it.")
+            if seen := datasets(
+                lambda row, method=method: row["method"] == method and row["in_training_data"]
+            ):
+                notes.append(
+                    f"{method} was fitted on pairs of {seen}, so its figures there flatter it."
+                )
         if sampled := datasets(lambda row: row["sampled"]):
-            notes.append(f"Spearman and intervals come from a seeded sample of about {SAMPLE_PAIRS:,} pairs in {sampled}.")
+            notes.append(
+                f"Spearman and intervals come from a seeded sample of about {SAMPLE_PAIRS:,} "
+                f"pairs in {sampled}."
+            )
         if undefined := datasets(lambda row: row["pearson"] is None):
-            notes.append(f"n/a, and left out of the mean: the scores or the gold are constant in {undefined}.")
+            notes.append(
+                f"n/a, and left out of the mean: the scores or gold are constant in {undefined}."
+            )
         if self.coverage is not None:
-            notes.append(f"Vocabulary coverage: the model knows {self.coverage:.1%} of the words sampled.")
+            notes.append(
+                f"Vocabulary coverage: the model knows {self.coverage:.1%} of the words sampled."
+            )
         return [*notes, f"Signature: {self.signature}"]
 
     def to_json(self) -> str:
         content = {
             "signature": self.signature,
-            "results": [{k: v for k, v in row.items() if k != "deviations"} for row in self.results],
+            "results": [
+                {k: v for k, v in row.items() if k != "deviations"} for row in self.results
+            ],
             "weighted_mean": {method: self.mean(method) for method in self.methods},
             "weighted_mean_interval": {method: self.interval(method) for method in self.methods},
             "comparisons": self.comparisons,
@@ -94,10 +110,20 @@ class Summary:
         return json.dumps(_rounded(content), indent=2)
 
     def to_text(self) -> str:
-        return "\n\n".join([table(*self.by_dataset()), table(*self.overall()), "\n".join(self.notes)])
+        return "\n\n".join(
+            [table(*self.by_dataset()), table(*self.overall()), "\n".join(self.notes)]
+        )
 
     def by_dataset(self) -> tuple[list[str], list[list[Any]]]:
-        header = ["method", "dataset", "pairs", "Pearson", "95% interval", "Spearman", "95% interval"]
+        header = [
+            "method",
+            "dataset",
+            "pairs",
+            "Pearson",
+            "95% interval",
+            "Spearman",
+            "95% interval",
+        ]
         return header, [
             [
                 self.label(row["method"]),
@@ -113,7 +139,12 @@ class Summary:
         tests = {test["method"]: [test["difference"], test["p_value"]] for test in self.comparisons}
         header = ["method", "weighted mean Pearson", "95% interval", "less the best", "p"]
         rows = [
-            [self.label(method), self.mean(method), _bracketed(self.interval(method)), *tests.get(method, ["", ""])]
+            [
+                self.label(method),
+                self.mean(method),
+                _bracketed(self.interval(method)),
+                *tests.get(method, ["", ""]),
+            ]
             for method in self.methods
         ]
         width = len(header) if tests else 3

@@ -63,7 +63,9 @@ def _lesk(
             for rank in range(senses.offsets[entry + 1] - senses.offsets[entry]):
                 concept = senses.values[senses.offsets[entry] + rank]
                 score = -penalty * np.log1p(rank)
-                for lemma in glosses.values[glosses.offsets[concept] : glosses.offsets[concept + 1]]:
+                for lemma in glosses.values[
+                    glosses.offsets[concept] : glosses.offsets[concept + 1]
+                ]:
                     if seen_in[lemma] == text and lemma != lemmas[entry]:
                         score += surprisals[lemma]
                 if score > best:

@@ -18,6 +18,7 @@ _CONTRACTIONS = """
 """
 _BRACKETS = "-lrb- -rrb- -lsb- -rsb-"
 _AUXILIARIES = "be have do can cannot could may might must shall should will would"
+_NEGATIONS = "not no never n't 't t cannot nothing nobody none neither nor without"
 _BIT_EXCEPTIONS = "think know want act"
 
 STOP_WORDS = Index.of(Strings.of(f"{_NLTK_2014} {_CONTRACTIONS} {_BRACKETS}".split()))
@@ -25,3 +26,5 @@ STOP_WORDS = Index.of(Strings.of(f"{_NLTK_2014} {_CONTRACTIONS} {_BRACKETS}".spl
 
 EMPTY_LEMMAS = Index.of(Strings.of(f"{_AUXILIARIES} {_CONTRACTIONS} {_BIT_EXCEPTIONS}".split()))
 """Nouns, verbs, adjectives and adverbs that are not content words in BIT's Run 3'."""
+
+NEGATIONS = Index.of(Strings.of(_NEGATIONS.split()))

@@ -36,7 +36,9 @@ def content_words(batch: Batch, method: str) -> Array:
 
 def aligned_share(batch: Batch, weights: Array) -> Array:
     """Equation 3. It counts tokens, not links, and so cannot pass 1."""
-    share: Array = batch.per_pair(weights * (alignment(batch).partners >= 0)) / batch.per_pair(weights)
+    share: Array = batch.per_pair(weights * (alignment(batch).partners >= 0)) / batch.per_pair(
+        weights
+    )
     return share
 
 
@@ -45,7 +47,9 @@ def lccw_share(batch: Batch, wanted: Array) -> Array:
     ids, (words, of_type, _) = batch.tokens.ids, lemmas(batch)
     is_word = (batch.tokens.type_classes & ALPHANUMERIC > 0).take(ids)
     texts = batch.tokens.by_text(of_type.take(ids)).where(is_word)
-    share: Array = 2 * _longest_common_runs(texts, words.size, wanted) / np.add(*batch.sides(texts.lengths))
+    share: Array = (
+        2 * _longest_common_runs(texts, words.size, wanted) / np.add(*batch.sides(texts.lengths))
+    )
     return share
 
 
@@ -64,7 +68,11 @@ def _longest_common_runs(texts: Ragged, kinds: int, wanted: Array) -> Array:
             while j >= 0 and i + best < len(a) and j + best < len(b):
                 length = 0
                 if a[i + best] == b[j + best]:  # Otherwise this run cannot be the longest.
-                    while i + length < len(a) and j + length < len(b) and a[i + length] == b[j + length]:
+                    while (
+                        i + length < len(a)
+                        and j + length < len(b)
+                        and a[i + length] == b[j + length]
+                    ):
                         length += 1
                 best, j = max(best, length), next_at[j]
         longest[pair] = best

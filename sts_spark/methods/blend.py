@@ -1,2 +1,45 @@
-def blend(b): ...
-def blend_neural(b): ...
+"""The blends: a small regression from features to the task's scale of 0 to 5."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from sts_spark.compiled import Array
+from sts_spark.methods.batch import Batch, shared
+from sts_spark.methods.features import FEATURES, token_weights
+from sts_spark.model.parts import BLEND_INPUTS, Parts
+from sts_spark.options import MINILM, Options
+
+
+def blend(batch: Batch, name: str) -> Array:
+    predicted = batch.parts[name].predict(np.stack(list(inputs(batch, name).values())))
+    fitted = as_fitted(batch, name)
+    has_words = np.all(fitted.sides(fitted.tokens.by_text(token_weights(fitted)).sums()), axis=0)
+    return np.where(has_words & ~batch.equal, predicted, np.nan)
+
+
+def inputs(batch: Batch, name: str) -> dict[str, Array]:
+    return measure(as_fitted(batch, name), batch.parts[name].features.to_list())
+
+
+def measure(batch: Batch, names: Iterable[str]) -> dict[str, Array]:
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return {name: np.nan_to_num(FEATURES[name](batch).astype(np.float64)) for name in names}
+
+
+def feature_names(name: str) -> list[str]:
+    """What a new fit of this blend uses."""
+    return [feature for feature in FEATURES if feature != "transformer" or name == "blend_neural"]
+
+
+@shared
+def as_fitted(batch: Batch, name: str) -> Batch:
+    """The same texts with the parts that the blend was fitted on, and with no options."""
+    sources = batch.parts.sources
+    own = {part: sources.get(f"{name}_{part}") for part in BLEND_INPUTS}
+    if batch.options == Options() and all(sources.get(part) is own[part] for part in own):
+        return batch
+    parts = {
+        part: source for part, source in (own | {MINILM: sources.get(MINILM)}).items() if source
+    }
+    return Batch(batch.texts, Parts(parts), Options())

@@ -6,7 +6,7 @@ from sts_spark.text.characters import LETTER
 
 
 def unknown_words(batch: Batch) -> Array:
-    """For each type, whether it is a word that the model's own vectors, or else the lexicon, lack."""
+    """For each type, whether it is a word that the model's vectors, or else the lexicon, lack."""
     has_vectors = "word_vectors" in batch.parts.sources
     rows = batch.parts["word_vectors"].find(batch.tokens) if has_vectors else batch.forms
     unknown: Array = _is_word(batch) & (rows < 0)

@@ -37,7 +37,9 @@ def dashed(batch: Batch) -> Strings:
 def informativeness(batch: Batch, grams: Strings) -> Array:
     """An n-gram is as informative as the words that its letters come from."""
     dictionary, words = builtin(Dictionary), ngrams.words(dashed(batch))
-    return ngrams.mean_over_letters(grams, words, dictionary.informativeness[dictionary.index.find(words)])
+    return ngrams.mean_over_letters(
+        grams, words, dictionary.informativeness[dictionary.index.find(words)]
+    )
 
 
 @shared

@@ -10,7 +10,7 @@ from sts_spark.compiled import Array
 from sts_spark.errors import StsError
 from sts_spark.methods import alignment, baseline, blend, ngram_vectors, transformer, word_vectors
 from sts_spark.methods.batch import Batch
-from sts_spark.model.parts import Parts, missing
+from sts_spark.model.parts import BLEND_INPUTS, Parts, missing
 from sts_spark.units import NGRAM_UNITS
 
 DEFAULT = "blend"
@@ -34,6 +34,10 @@ class Method(NamedTuple):
         return scores
 
 
+def _blend_parts(name: str) -> tuple[str, ...]:
+    return (name, *(f"{name}_{part}" for part in BLEND_INPUTS))
+
+
 METHODS = {
     "baseline": Method(baseline.baseline),
     "word_sum": Method(word_vectors.word_sum, ("word_vectors",), -1),
@@ -50,9 +54,18 @@ METHODS = {
             ("set", ngram_vectors.char_set, -1),
         )
     },
-    "blend": Method(blend.blend, ("blend",), 0, 5, is_supervised=True),
+    "blend": Method(
+        partial(blend.blend, name="blend"), _blend_parts("blend"), 0, 5, is_supervised=True
+    ),
     "transformer": Method(transformer.transformer, (), -1, is_neural=True),
-    "blend_neural": Method(blend.blend_neural, ("blend_neural",), 0, 5, True, is_neural=True),
+    "blend_neural": Method(
+        partial(blend.blend, name="blend_neural"),
+        _blend_parts("blend_neural"),
+        0,
+        5,
+        True,
+        is_neural=True,
+    ),
 }
 
 

@@ -9,8 +9,8 @@ import json
 import os
 import re
 import tempfile
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -36,6 +36,7 @@ class StoredPart:
     facts: Mapping[str, Any]
     """How it was made: settings and corpus statistics."""
     model: Location
+    _records: dict[type, Any] = field(default_factory=dict, compare=False)
 
     @property
     def digest(self) -> str:
@@ -57,10 +58,19 @@ class StoredPart:
                     f"{self.location / file.name} is missing, truncated or altered. "
                     "Copy the model again, or rebuild it."
                 )
-        return map_arrays(folder)
+        try:
+            return map_arrays(folder)
+        except ValueError:
+            raise StsError(f"{self.location} holds a file that is not a plain array.") from None
 
     def record(self, kind: type[Record]) -> Record:
-        return from_arrays(kind, self.arrays())
+        if kind not in self._records:
+            try:
+                self._records[kind] = from_arrays(kind, self.arrays())
+            except KeyError as error:
+                raise StsError(f"{self.location} lacks the array {error}. Rebuild it.") from None
+        record: Record = self._records[kind]
+        return record
 
 
 class ModelFolder:
@@ -108,37 +118,36 @@ class ModelFolder:
                 "Choose another --model, or add --overwrite."
             )
 
-    def add(self, records: Mapping[str, tuple[Any, Mapping[str, Any]]]) -> None:
-        """Store parts, each given as its record and its facts, all or none."""
+    def add(
+        self, records: Mapping[str, tuple[Any, Mapping[str, Any]]], drop: Collection[str] = ()
+    ) -> None:
+        """Store parts, each given as its record and its facts, and drop others: all or none."""
         added = {name: self._write(name, *record) for name, record in records.items()}
         with self.location.lock():
             before = self.parts()
+            after = {name: part for name, part in before.items() if name not in drop} | added
             entries = {
                 name: {"sha256": part.checksums, "facts": part.facts}
-                for name, part in sorted((before | added).items())
+                for name, part in sorted(after.items())
             }
             content = {"format_version": FORMAT_VERSION, "parts": entries}
             with storage.written(self.location / MANIFEST) as draft:
                 draft.write_text(json.dumps(content, indent=2) + "\n")
-            for name in before.keys() & added.keys():
-                if before[name].digest != added[name].digest:
-                    before[name].location.remove()
+            for name, part in before.items():
+                if name not in after or after[name].digest != part.digest:
+                    part.location.remove()
 
     def _write(self, name: str, record: Any, facts: Mapping[str, Any]) -> StoredPart:
         with tempfile.TemporaryDirectory(prefix="sts-spark-") as scratch:
             folder = Path(scratch) / name
-            save_arrays(to_arrays(record), folder)
+            folder.mkdir()
+            for key, array in to_arrays(record).items():
+                np.save(folder / f"{key}.npy", array, allow_pickle=False)
             checksums = {file.stem: _checksum(file) for file in sorted(folder.iterdir())}
             part = StoredPart(name, checksums, facts, self.location)
             with storage.staged(part.location) as draft:
                 draft.receive(folder)
         return part
-
-
-def save_arrays(arrays: Mapping[str, Array], folder: Path) -> None:
-    folder.mkdir()
-    for name, array in arrays.items():
-        np.save(folder / f"{name}.npy", array, allow_pickle=False)
 
 
 def map_arrays(folder: Path) -> dict[str, Array]:

@@ -43,8 +43,8 @@ class SubwordVectors:
         return squares
 
     def pieces(self, tokens: Tokens) -> Ragged:
-        """For each type, the rows whose sum is its vector."""
-        return Ragged(*_cut(tokens.types, self.inventory))
+        """For each type, the rows whose sum is its vector. Lower case scores a little better."""
+        return Ragged(*_cut(tokens.lower_types, self.inventory))
 
 
 @cache
@@ -105,7 +105,9 @@ def _cut(words: Strings, inventory: _Inventory) -> tuple[Array, Array]:
                 cuts[1], count = cuts[count], 1
             for piece in range(_merge(inventory, text, cuts, ranks, count)):
                 row = _rank(inventory, text, cuts[piece], cuts[piece + 1])
-                for at in range(cuts[piece], cuts[piece + 1] if row == _NO_MERGE else cuts[piece] + 1):
+                for at in range(
+                    cuts[piece], cuts[piece + 1] if row == _NO_MERGE else cuts[piece] + 1
+                ):
                     rows[written] = inventory.first_byte + text[at] if row == _NO_MERGE else row
                     written += 1
             count = 0

@@ -25,7 +25,9 @@ def read_vectors(path: Path, source: str) -> Vectors:
         has_header = bool(_HEADER.fullmatch(first))
         if not has_header and not _TEXT_ENTRY.fullmatch(first):
             raise ValueError("line 1 is neither a count and a width, nor a word and its numbers")
-        is_text = not has_header or (_TEXT_ENTRY.fullmatch(second) and len(second.split()) > int(first.split()[1]))
+        is_text = not has_header or (
+            _TEXT_ENTRY.fullmatch(second) and len(second.split()) > int(first.split()[1])
+        )
         read = KeyedVectors.load_word2vec_format(
             str(path), binary=not is_text, no_header=not has_header, unicode_errors="replace"
         )
@@ -34,11 +36,17 @@ def read_vectors(path: Path, source: str) -> Vectors:
             f"{source} is not a whole word2vec, GloVe or fastText .vec file: {error}. "
             "Unpack an archive first; of fastText's two files, use the .vec."
         ) from None
-    words = [word for word in read.index_to_key if word is not None]  # A repeated word leaves a gap.
+    words = [
+        word for word in read.index_to_key if word is not None
+    ]  # A repeated word leaves a gap.
     table = read.vectors[: len(words)]
     if not words or not np.isfinite(np.einsum("ij,ij->i", table, table)).all():
-        raise StsError(f"{source} has no vectors, or some that are not finite. Mend or remove those.")
-    return Vectors(normalise(Strings.of(words)), np.zeros(len(words), np.int64), np.array(False), table)
+        raise StsError(
+            f"{source} has no vectors, or some that are not finite. Mend or remove those."
+        )
+    return Vectors(
+        normalise(Strings.of(words)), np.zeros(len(words), np.int64), np.array(False), table
+    )
 
 
 def write_vectors(vectors: Vectors, path: Path) -> None:

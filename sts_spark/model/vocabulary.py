@@ -19,14 +19,14 @@ class Vocabulary:
     counts: Array
     """Zero for imported vectors."""
     truecased: Array
-    """One boolean. If true, each word stands once, in its usual case: this is the truecasing table."""
+    """One boolean. If true, each word stands once, in its usual case: a truecasing table."""
 
     @cached_property
     def index(self) -> Index:
         return Index.of(lower(self.terms) if self.truecased.item() else self.terms)
 
     def find(self, tokens: Tokens) -> Array:
-        """Each type's row, or -1. Unless truecased, a word is tried as written, then in lower case."""
+        """Each type's row, or -1. Unless truecased, it is tried as written, then in lower case."""
         rows = self.index.find(tokens.lower_types)
         if self.truecased.item():
             return rows

@@ -48,7 +48,11 @@ class Layout:
         quoting = csv.QUOTE_MINIMAL if self.is_quoted else csv.QUOTE_NONE
         delimiter = self.delimiter or ""
         return csv.reader(
-            lines, delimiter=delimiter, quoting=quoting, skipinitialspace=self.is_padded, strict=True
+            lines,
+            delimiter=delimiter,
+            quoting=quoting,
+            skipinitialspace=self.is_padded,
+            strict=True,
         )
 
 
@@ -101,8 +105,12 @@ def _with_header(blank: Layout, lines: list[str], request: PairRequest) -> Layou
             layout = replace(layout, is_padded=line.count(f"{delimiter} ") == line.count(delimiter))
             header = next(iter(_rows(layout, [line]) or []), [])
             if text_columns(header, request):
-                layout = replace(layout, columns=_distinct(header, request, blank.path), header=tuple(header))
-                is_quoted = delimiter != "\t" or '"' in line or _tabs_are_quoted(layout, lines[number:])
+                layout = replace(
+                    layout, columns=_distinct(header, request, blank.path), header=tuple(header)
+                )
+                is_quoted = (
+                    delimiter != "\t" or '"' in line or _tabs_are_quoted(layout, lines[number:])
+                )
                 return replace(layout, is_quoted=is_quoted)
     return None
 
@@ -112,7 +120,9 @@ def _known_without_header(blank: Layout, lines: list[str]) -> Layout | None:
     rows = [line.rstrip("\r\n").split("\t") for line in lines if line.strip()][:100]
     for columns in (("gold", *TEXTS), _STS_BENCHMARK):
         has_notes, at = columns == _STS_BENCHMARK, columns.index("gold")
-        golds = [r[at] for r in rows if len(r) == len(columns) or (has_notes and len(r) > len(columns))]
+        golds = [
+            r[at] for r in rows if len(r) == len(columns) or (has_notes and len(r) > len(columns))
+        ]
         if 2 * sum(not gold or bool(_NUMBER.fullmatch(gold)) for gold in golds) > len(rows):
             return replace(blank, columns=columns, has_notes=has_notes)
     return None
@@ -130,7 +140,9 @@ def _first_row(blank: Layout, lines: list[str]) -> tuple[Layout, list[str]]:
     def widest(layout: Layout) -> tuple[int, list[str]]:
         rows = [row for line in lines[:100] for row in _rows(layout, [line]) or [] if len(row) > 1]
         widths = [len(row) for row in rows]
-        return max(((widths.count(len(row)), row) for row in rows), key=lambda x: x[0], default=(0, []))
+        return max(
+            ((widths.count(len(row)), row) for row in rows), key=lambda x: x[0], default=(0, [])
+        )
 
     layouts = [replace(blank, delimiter=mark, is_quoted=mark != "\t") for mark in _DELIMITERS]
     best = max(layouts, key=lambda layout: widest(layout)[0])
@@ -151,7 +163,9 @@ def _tabs_are_quoted(layout: Layout, lines: list[str]) -> bool:
     fields = [field for row in raw for field in row if '"' in field]
     wrapped = [field[1:-1] for field in fields if field.startswith('"')]
     needs_quotes = [field for field in wrapped if '""' in field or "," in field]
-    return len(fields) == len(wrapped) == len(needs_quotes) or any('""' in field for field in wrapped)
+    return len(fields) == len(wrapped) == len(needs_quotes) or any(
+        '""' in field for field in wrapped
+    )
 
 
 def _rows(layout: Layout, lines: list[str]) -> list[list[str]] | None:

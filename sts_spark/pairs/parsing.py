@@ -136,7 +136,9 @@ def _delimited(layout: Layout, lines: Iterator[str]) -> Iterator[Row]:
         else:
             if fields == header or not any(map(str.strip, fields)):
                 continue
-            if len(fields) != width and (len(fields) < width or (any(fields[width:]) and not layout.has_notes)):
+            if len(fields) != width and (
+                len(fields) < width or (any(fields[width:]) and not layout.has_notes)
+            ):
                 problem = f"it has {len(fields)} field(s) where {width} are expected"
             elif max(map(len, fields)) > LONGEST_TEXT:
                 problem = TOO_LONG
@@ -162,7 +164,7 @@ def _json_problem(line: str) -> str | None:
         if "\\u" in line:
             json.dumps(row, ensure_ascii=False).encode()
     except (ValueError, RecursionError) as error:
-        return f"it is not valid JSON ({getattr(error, 'msg', 'half of a surrogate pair, or too deep')})"
+        return f"it is not valid JSON ({getattr(error, 'msg', type(error).__name__)})"
     if not isinstance(row, dict):
         return "it is not a JSON object"
     is_long = any(isinstance(value, str) and len(value) > LONGEST_TEXT for value in row.values())

@@ -49,7 +49,11 @@ def find_roles(columns: Sequence[str], request: PairRequest, source: str) -> Rol
         usual = (_find(columns, name) for name in ([request.gold] if request.gold else _GOLD_NAMES))
         gold = next(filter(None, usual), None)
         if gold is None:
-            wanted = f"column {request.gold!r}" if request.gold else "column of gold scores by a usual name"
+            wanted = (
+                f"column {request.gold!r}"
+                if request.gold
+                else "column of gold scores by a usual name"
+            )
             raise StsError(f"{source} has no {wanted}. Give one with --gold. {_listed(columns)}")
     if request.by and (by := _find(columns, request.by)) is None:
         raise StsError(f"{source} has no column {request.by!r} for --by. {_listed(columns)}")

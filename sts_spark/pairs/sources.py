@@ -67,7 +67,9 @@ def _holds_pairs(file: File, root: Location, official: tuple[str, ...]) -> bool:
 
 def _layout(file: File, request: PairRequest) -> Layout | None:
     if file.location.name.startswith(("_", ".")):
-        raise StsError(f"Spark does not read {file.location}: its name starts with _ or . Rename it.")
+        raise StsError(
+            f"Spark does not read {file.location}: its name starts with _ or . Rename it."
+        )
     magic = file.location.read(0, 4)
     if magic == b"PAR1":
         return None
@@ -85,10 +87,16 @@ def _layout(file: File, request: PairRequest) -> Layout | None:
 def _semeval_layout(file: File, gold_name: str, request: PairRequest) -> Layout:
     at, gold = file.location.parent / gold_name, None
     if at.exists():
-        gold = tuple(at.read(0, at.size()).decode(request.encoding, "replace").lstrip("\ufeff").splitlines())
+        gold = tuple(
+            at.read(0, at.size()).decode(request.encoding, "replace").lstrip("\ufeff").splitlines()
+        )
     elif request.needs_gold:
-        raise StsError(f"{at} does not exist. It should hold the gold scores for {file.location.name}.")
-    return Layout(str(file.location), request.encoding, TEXTS, has_notes=True, gold=gold, gold_path=str(at))
+        raise StsError(
+            f"{at} does not exist. It should hold the gold scores for {file.location.name}."
+        )
+    return Layout(
+        str(file.location), request.encoding, TEXTS, has_notes=True, gold=gold, gold_path=str(at)
+    )
 
 
 def _dataset_names(files: list[File]) -> list[str]:
@@ -99,7 +107,9 @@ def _dataset_names(files: list[File]) -> list[str]:
         if len({parts[-depth:] for parts in identities.values()}) == len(set(identities.values())):
             break
     shared = Counter(identities.values())
-    return ["/".join((parts if shared[parts] == 1 else identity)[-depth:]) for parts, identity in paths]
+    return [
+        "/".join((parts if shared[parts] == 1 else identity)[-depth:]) for parts, identity in paths
+    ]
 
 
 def _dataset_path(file: File) -> tuple[tuple[str, ...], tuple[str, ...]]:

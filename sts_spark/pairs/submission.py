@@ -9,22 +9,26 @@ from pyspark.sql import functions as F
 from sts_spark import storage
 from sts_spark.errors import StsError
 from sts_spark.methods.registry import METHODS
-from sts_spark.pairs.reading import LINE, SOURCE
+from sts_spark.pairs.origins import ORDER, SOURCE
 from sts_spark.pairs.sources import SEMEVAL_INPUT, Source
 from sts_spark.pairs.writing import Output
 
 
-def write_submission(output: Output, rows: DataFrame, methods: list[str], sources: Sequence[Source]) -> None:
+def write_submission(
+    output: Output, rows: DataFrame, methods: list[str], sources: Sequence[Source]
+) -> None:
     """The checker takes no blanks, so a pair with a null text scores 0."""
     names = [_file_name(source) for source in sources]
     if len(methods) > 1 or not names:
-        raise StsError("A submission holds one method's scores for files. Give one --method, and no table.")
+        raise StsError(
+            "A submission holds one method's scores for files. Give one --method, and no table."
+        )
     if output.is_one_file and len(set(names)) > 1:
         raise StsError(f"There are {len(set(names))} submission files. Give a folder as --out.")
     method = METHODS[methods[0]]
     score = 5 * (F.col(methods[0]) - method.lowest) / (method.highest - method.lowest)
-    lines = rows.select(SOURCE, LINE, F.coalesce(score, F.lit(0.0)).alias("score"))
-    ordered = lines.repartition(1).sortWithinPartitions(SOURCE, LINE).toLocalIterator()
+    lines = rows.select(*ORDER, F.coalesce(score, F.lit(0.0)).alias("score"))
+    ordered = lines.repartition(1).sortWithinPartitions(*ORDER).toLocalIterator()
     with storage.written(output.target) as draft:
         for name, group in groupby(ordered, lambda row: names[row[SOURCE]]):
             path = draft if output.is_one_file else draft / name

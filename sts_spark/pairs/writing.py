@@ -34,8 +34,10 @@ class Output:
         if self.target.is_folder() and not _is_output(self.target):
             raise StsError(f"{self.target} holds files that no job wrote. Choose another path.")
 
-    def write(self, rows: DataFrame, columns: list[str], order: Sequence[str], is_small: bool) -> None:
-        """One file, or a small output, is sorted by `order`. Other folders are written in parallel."""
+    def write(
+        self, rows: DataFrame, columns: list[str], order: Sequence[str], is_small: bool
+    ) -> None:
+        """One file, or a small output, is sorted by `order`. The rest is written in parallel."""
         if self.is_one_file or is_small:
             rows = rows.repartition(1).sortWithinPartitions(*order)
         with storage.staged(self.target) as draft:
@@ -58,7 +60,9 @@ class Output:
         else:
             is_csv = self.form == "csv"
             cells = [
-                _cell(named(f.name), f.dataType, is_csv).alias(_heading(f.name) if is_csv else f.name)
+                _cell(named(f.name), f.dataType, is_csv).alias(
+                    _heading(f.name) if is_csv else f.name
+                )
                 for f in rows.schema
             ]
             rows.select(*cells).write.option("timestampNTZFormat", _TIME).csv(
@@ -91,6 +95,9 @@ def _heading(name: str) -> str:
 def _is_output(folder: Location) -> bool:
     """Whether replacing this folder would lose nothing but an earlier result."""
     return all(
-        _is_output(child) if child.is_folder() else child.name.startswith(("part-", ".part-", "_SUCCESS", "._SUCCESS")) or ".output." in child.name
+        _is_output(child)
+        if child.is_folder()
+        else child.name.startswith(("part-", ".part-", "_SUCCESS", "._SUCCESS"))
+        or ".output." in child.name
         for child in folder.children()
     )

@@ -16,7 +16,11 @@ def as_strings(texts: Any) -> tuple[Strings, Array]:
     if isinstance(texts, str | bytes):
         raise StsError("Expected a sequence of texts, and got one text. Put it in a list.")
     try:
-        array = texts if isinstance(texts, pa.Array | pa.ChunkedArray) else pa.array(texts, from_pandas=True)
+        array = (
+            texts
+            if isinstance(texts, pa.Array | pa.ChunkedArray)
+            else pa.array(texts, from_pandas=True)
+        )
         if pa.types.is_dictionary(array.type):
             array = array.cast(array.type.value_type)
         if "string" not in str(array.type) and array.null_count < len(array):

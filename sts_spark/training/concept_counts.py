@@ -24,7 +24,9 @@ def count_concepts(passages: DataFrame, split_credit: bool) -> ConceptCounts:
     classes, forms, counts = totals.to_numpy(np.int64).reshape(-1, 3).T
     words, untagged = builtin(Dictionary).forms.take(forms), classes == _UNTAGGED
     credits = credit_words(words.take(untagged), counts[untagged], split_credit)
-    credits += credit_lemmas(words.take(~untagged), classes[~untagged], counts[~untagged], split_credit)
+    credits += credit_lemmas(
+        words.take(~untagged), classes[~untagged], counts[~untagged], split_credit
+    )
     if not credits.any():
         raise StsError("The corpus holds no WordNet noun or verb. Check that it is English text.")
     return ConceptCounts.of_credits(credits)

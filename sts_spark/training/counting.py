@@ -35,7 +35,9 @@ def term_counts(passages: DataFrame, units: Sequence[str]) -> DataFrame:
         F.sum("count").alias("count"), F.sum("inside").alias("inside")
     )
     usual = F.max(F.struct("inside", "count", "term"))["term"]
-    terms = casings.groupBy("unit", "folded").agg(usual.alias("term"), F.sum("count").alias("count"))
+    terms = casings.groupBy("unit", "folded").agg(
+        usual.alias("term"), F.sum("count").alias("count")
+    )
     return terms.drop("folded")
 
 
@@ -65,7 +67,9 @@ def vocabularies(passages: DataFrame, min_counts: Mapping[str, int]) -> dict[str
             )
         terms, is_truecased = Strings.of(kept["term"]), np.array(unit == "word")
         vocabulary = Vocabulary(terms, kept["count"].to_numpy(np.int64), is_truecased)
-        found[unit] = Counted(vocabulary, int(everything["terms"].sum()), int(everything["count"].sum()))
+        found[unit] = Counted(
+            vocabulary, int(everything["terms"].sum()), int(everything["count"].sum())
+        )
     return found
 
 
@@ -87,7 +91,9 @@ def _count(units: Sequence[str], batches: Iterator[pa.RecordBatch]) -> Iterator[
             else:
                 tokens = tokenise(texts)
                 terms, ids, inside = tokens.types, tokens.ids, tokens.ids[~sentence_starts(tokens)]
-            tally.add(terms, np.stack([np.bincount(x, minlength=terms.size) for x in (ids, inside)]))
+            tally.add(
+                terms, np.stack([np.bincount(x, minlength=terms.size) for x in (ids, inside)])
+            )
             if tally.size > _MOST_HELD // 2 and tally.is_merged:
                 yield tally.drain(unit)
     yield from (tally.drain(unit) for unit, tally in tallies.items() if tally.size)

@@ -1,9 +1,10 @@
-"""Training word2vec in rounds: gensim in the executors, Spark to merge, the driver to keep count."""
+"""Training word2vec in rounds: gensim trains in the executors, and Spark merges."""
 
 import hashlib
 import math
 import time
 import uuid
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -26,8 +27,8 @@ from sts_spark.training.shard import ShardTrainer, first_weights
 
 _LONGEST_PASSAGE = 20_000
 """In characters. Longer ones are cut at a space, so that they can be sampled and shared out."""
-_MERGE_BYTES = 1 << 26
-"""About how much of the merged change the driver takes at a time."""
+_MERGE_BYTES, _MERGES_AT_ONCE = 1 << 24, 4
+"""The driver takes the merged change in pieces, so that it needs little heap."""
 _ROWS_AT_ONCE = 1 << 14
 
 
@@ -37,41 +38,55 @@ class Training:
     def __init__(
         self, corpus: Corpus, unit: str, vocabulary: Vocabulary, settings: Settings, model: Location
     ) -> None:
-        self._corpus, self._unit, self._vocabulary, self._settings = corpus, unit, vocabulary, settings
-        identity = f"{corpus.digest} {replace(settings, threads=0)}".encode() + vocabulary.counts.tobytes()
+        self._corpus, self._unit, self._vocabulary, self._settings = (
+            corpus,
+            unit,
+            vocabulary,
+            settings,
+        )
+        identity = (
+            f"{corpus.digest} {replace(settings, threads=0)}".encode() + vocabulary.counts.tobytes()
+        )
         self.checkpoint = Checkpoint(model, unit, hashlib.sha256(identity).hexdigest()[:12])
         self._name = f"{unit}-{uuid.uuid4().hex}"
 
-    def run(self) -> Vectors:
+    def run(self, free_cores: Callable[[], int]) -> Vectors:
         vocabulary, settings = self._vocabulary, self._settings
         rounds = schedule(settings, int(vocabulary.counts.sum()))
-        done, weights = self.checkpoint.load() or (0, first_weights(vocabulary.terms.size, settings))
+        done, weights = self.checkpoint.load() or (
+            0,
+            first_weights(vocabulary.terms.size, settings),
+        )
         how = f"resuming after round {done}" if done else f"{vocabulary.terms.size:,} terms"
         say(f"Training {self._unit} vectors: {how}")
         terms = Parcel(self._corpus.spark, f"{self._name}-terms", to_arrays(vocabulary))
         for this_round in rounds[done:]:
             started = time.monotonic()
-            self._advance(weights, this_round, terms)
-            if this_round is not rounds[-1]:
+            threads = settings.threads or (free_cores() if settings.shards == 1 else 1)
+            self._advance(weights, this_round, terms, threads)
+            if not this_round.is_last:
                 self.checkpoint.save(this_round.number + 1, weights)
-            say(f"  round {this_round.number + 1} of {len(rounds)}, {time.monotonic() - started:.0f} s")
+            seconds = time.monotonic() - started
+            say(f"  {self._unit}: round {this_round.number + 1} of {len(rounds)}, {seconds:.0f} s")
         terms.discard()
         table = _standardise(weights[: vocabulary.terms.size], vocabulary.counts, settings)
         return Vectors(vocabulary.terms, vocabulary.counts, vocabulary.truecased, table)
 
-    def _advance(self, weights: Array, this_round: Round, terms: Parcel) -> None:
+    def _advance(self, weights: Array, this_round: Round, terms: Parcel, threads: int) -> None:
         spark, settings, number = self._corpus.spark, self._settings, this_round.number
         cores = spark.sparkContext.defaultParallelism
-        is_alone = settings.shards == 1 and spark.sparkContext.master.startswith("local")
-        threads = settings.threads or (cores if is_alone and "cluster" not in spark.sparkContext.master else 1)
         parcel = Parcel(spark, self._name, {"weights": weights}, number) if number else None
         trainer = ShardTrainer(self._unit, settings, this_round, threads, terms, parcel)
         blocks = self._shards(this_round).coalesce(cores).mapInArrow(trainer, merging.SCHEMA)
-        pieces = max(math.ceil(weights.nbytes / _MERGE_BYTES), min(cores, this_round.shards))
-        merged = blocks.repartition(pieces, "block").groupBy("block")
-        for block in merged.applyInPandas(merging.sum_block, merging.SCHEMA).toLocalIterator(True):
-            rows, changes = merging.unpack(block["rows"], block["changes"])
-            weights[rows] += changes.astype(np.float32) * np.float32(merging.UNIT)
+        pieces = math.ceil(weights.nbytes / _MERGE_BYTES)
+        by_block = blocks.repartition(pieces, "block").rdd
+        # Not toLocalIterator, which keeps all its results in the heap.
+        for first in range(0, pieces, _MERGES_AT_ONCE):
+            some = range(first, min(first + _MERGES_AT_ONCE, pieces))
+            for rows, changes in spark.sparkContext.runJob(
+                by_block, merging.sum_blocks, list(some)
+            ):
+                weights[rows] += changes
         if parcel:
             parcel.discard()
 

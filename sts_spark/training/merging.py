@@ -8,16 +8,15 @@ sum of their changes is scaled to that.
 Changes travel as fixed-point integers, whose sum is the same in any order on any cluster.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
 from sts_spark.compiled import Array, Writable, kernel
 
 SCHEMA = "block long, rows binary, changes binary"
-UNIT = 2.0**-20
+_UNIT = 2.0**-20
 _BLOCK_ROWS = 1024
 _STIFFNESS = 0.02
 """x, for each expected update at a learning rate of 1."""
@@ -33,7 +32,7 @@ def damping(updates: Array, rate: float, shards: int) -> Array:
 
 def harvest(weights: Array, base: Array, factors: Array, changes: Array) -> bool:
     """Add a shard's damped changes to `changes` and put `weights` back. False if it diverged."""
-    return _harvest(Writable(weights), base, factors / UNIT, Writable(changes))
+    return _harvest(Writable(weights), base, factors / _UNIT, Writable(changes))
 
 
 def as_blocks(changes: Array) -> Iterator[pa.RecordBatch]:
@@ -45,19 +44,18 @@ def as_blocks(changes: Array) -> Iterator[pa.RecordBatch]:
             yield pa.record_batch(columns, ["block", "rows", "changes"])
 
 
-def sum_block(parts: pd.DataFrame) -> pd.DataFrame:
-    """All tasks' versions of one block, as one."""
-    versions = [unpack(*part) for part in zip(parts["rows"], parts["changes"], strict=True)]
-    rows = np.unique(np.concatenate([rows for rows, _ in versions]))
-    total = np.zeros((len(rows), versions[0][1].shape[1]), np.int32)
-    for some_rows, changes in versions:
-        total[np.searchsorted(rows, some_rows)] += changes
-    return parts[:1].assign(rows=[rows.tobytes()], changes=[total.tobytes()])
-
-
-def unpack(rows: bytes, changes: bytes) -> tuple[Array, Array]:
-    numbers = np.frombuffer(rows, np.int64)
-    return numbers, np.frombuffer(changes, np.int32).reshape(len(numbers), -1)
+def sum_blocks(blocks: Iterable[tuple[int, bytes, bytes]]) -> Iterator[tuple[Array, Array]]:
+    """From all tasks' versions of some blocks to the rows that changed, and by how much."""
+    totals: dict[int, Array] = {}
+    for block, packed_rows, packed_changes in blocks:
+        rows = np.frombuffer(packed_rows, np.int64)
+        changes = np.frombuffer(packed_changes, np.int32).reshape(len(rows), -1)
+        if block not in totals:
+            totals[block] = np.zeros((_BLOCK_ROWS, changes.shape[1]), np.int32)
+        totals[block][rows % _BLOCK_ROWS] += changes
+    for block, total in totals.items():
+        rows = np.flatnonzero(total.any(axis=1))
+        yield block * _BLOCK_ROWS + rows, total[rows].astype(np.float32) * np.float32(_UNIT)
 
 
 @kernel

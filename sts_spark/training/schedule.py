@@ -1,6 +1,7 @@
 """The rounds of a training run: which text each one sees, in how many shards, at what rate."""
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 from sts_spark.training.settings import Settings
@@ -13,7 +14,7 @@ _FINAL_RATE = 1e-4
 
 
 class Round(NamedTuple):
-    """Every passage has a seeded place between 0 and 1. A round sees those from `start` to `end`."""
+    """Every passage has a seeded place from 0 to 1. A round sees those from `start` to `end`."""
 
     number: int
     epoch: int
@@ -22,6 +23,7 @@ class Round(NamedTuple):
     shards: int
     first_rate: float
     last_rate: float
+    is_last: bool
 
 
 def schedule(settings: Settings, terms: int) -> list[Round]:
@@ -38,8 +40,17 @@ def schedule(settings: Settings, terms: int) -> list[Round]:
     for epoch in range(settings.epochs):
         first = warm if epoch == 0 else 0.0
         cuts = [first + (1 - first) * k / per_epoch for k in range(per_epoch)] + [1.0]
-        spans += [(epoch, *span, settings.shards) for span in zip(cuts, cuts[1:], strict=False)]
+        spans += [(epoch, *span, settings.shards) for span in pairwise(cuts)]
     return [
-        Round(number, epoch, sample * start, sample * end, shards, rate(epoch + start), rate(epoch + end))
+        Round(
+            number,
+            epoch,
+            sample * start,
+            sample * end,
+            shards,
+            rate(epoch + start),
+            rate(epoch + end),
+            number == len(spans) - 1,
+        )
         for number, (epoch, start, end, shards) in enumerate(spans)
     ]

@@ -33,7 +33,9 @@ class Settings:
     seed: int = _setting(1, "for the sample, the order and the first weights")
     shards: int = _setting(1, "parts of the text that are trained side by side", least=1)
     rounds: int = _setting(0, "merges and checkpoints in each epoch; 0 to choose")
-    threads: int = _setting(0, "for each shard; 0 for all local cores with one shard, otherwise 1")
+    threads: int = _setting(
+        0, "for each shard; 0 for the free local cores with one shard, otherwise 1"
+    )
 
 
 _NGRAM_DEFAULTS = Settings(
@@ -47,8 +49,10 @@ _NGRAM_DEFAULTS = Settings(
 )
 
 
-def resolve(file: str | None = None, changes: Mapping[str, Any] | None = None) -> dict[str, Settings]:
-    """Each unit's defaults, under the file's top level, `[word]` or `[char]` and `[char3]`, under the changes."""
+def resolve(
+    file: str | None = None, changes: Mapping[str, Any] | None = None
+) -> dict[str, Settings]:
+    """Later wins: defaults, the file's top level, its `[char]`, the unit's table, `changes`."""
     try:
         tables = _read(file) if file else {}
     except ValueError as error:
@@ -57,7 +61,12 @@ def resolve(file: str | None = None, changes: Mapping[str, Any] | None = None) -
     settings = {}
     for unit in UNITS:
         is_ngram = unit in NGRAM_UNITS
-        layers = [common, tables.get("char", {}) if is_ngram else {}, tables.get(unit, {}), changes or {}]
+        layers = [
+            common,
+            tables.get("char", {}) if is_ngram else {},
+            tables.get(unit, {}),
+            changes or {},
+        ]
         values = {name: _checked(name, value) for layer in layers for name, value in layer.items()}
         settings[unit] = replace(_NGRAM_DEFAULTS if is_ngram else Settings(), **values)
     return settings
@@ -75,5 +84,7 @@ def _checked(name: str, value: Any) -> Any:
     kind, least = known[name].type, known[name].metadata["least"]
     if type(value) not in ((int, float) if kind is float else (kind,)) or not value >= least:
         wanted = {bool: "true or false", int: f"a whole number from {least}"}
-        raise StsError(f"{name} is {value!r}. It must be {wanted.get(kind, f'a number from {least}')}.")
+        raise StsError(
+            f"{name} is {value!r}. It must be {wanted.get(kind, f'a number from {least}')}."
+        )
     return kind(value)

@@ -28,7 +28,7 @@ from sts_spark.training.settings import Settings
 from sts_spark.units import NGRAM_UNITS
 
 _CODE_BYTES = 5
-"""gensim reads terms from a file. It gets their row numbers instead, in four letters and a space."""
+"""gensim reads terms from a file. It gets row numbers instead, in four letters and a space."""
 _LONGEST_LINE = 5000
 """In terms. gensim would drop all of a line past 10,000."""
 
@@ -57,10 +57,16 @@ class ShardTrainer:
         """From batches of `shard` and `text`, in order of shard, to blocks of changes."""
         vocabulary = self.vocabulary.record(Vocabulary)
         terms = vocabulary.terms.size
-        base = self.weights.arrays()["weights"] if self.weights else first_weights(terms, self.settings)
+        base = (
+            self.weights.arrays()["weights"]
+            if self.weights
+            else first_weights(terms, self.settings)
+        )
         weights, changes = base.copy(), np.zeros(base.shape, np.int32)
         model, updates = _gensim_model(self.vocabulary.unpacked(), self.settings)
-        for shard, texts in groupby(_split_by_shard(batches), lambda batch: batch["shard"][0].as_py()):
+        for shard, texts in groupby(
+            _split_by_shard(batches), lambda batch: batch["shard"][0].as_py()
+        ):
             with tempfile.NamedTemporaryFile(dir=self.vocabulary.unpacked().parent) as file:
                 count = self._write(vocabulary, texts, file)
                 if count:
@@ -70,9 +76,11 @@ class ShardTrainer:
             if not merging.harvest(weights, base, factors, changes):
                 raise StsError(f"Training the {self.unit} vectors diverged. Lower --learning-rate.")
         del base, weights
-        yield from merging.as_blocks(changes)
+        yield from merging.as_blocks(changes[:terms] if self.round.is_last else changes)
 
-    def _write(self, vocabulary: Vocabulary, batches: Iterator[pa.RecordBatch], file: IO[bytes]) -> int:
+    def _write(
+        self, vocabulary: Vocabulary, batches: Iterator[pa.RecordBatch], file: IO[bytes]
+    ) -> int:
         for texts in text_slices(batches):
             file.write(_encode(self._rows(vocabulary, texts)).data)
         file.flush()
@@ -128,7 +136,9 @@ def _gensim_model(vocabulary: Path, settings: Settings) -> tuple[Any, Array]:
         sorted_vocab=False,
     )
     codes = _encode(Ragged(np.arange(len(counts), dtype=np.int32), np.array([0, len(counts)])))
-    model.build_vocab_from_freq(dict(zip(codes.tobytes().decode().split(), counts.tolist(), strict=True)))
+    model.build_vocab_from_freq(
+        dict(zip(codes.tobytes().decode().split(), counts.tolist(), strict=True))
+    )
 
     kept = counts / counts.sum() * model.wv.expandos["sample_int"] / 2.0**32
     contexts = settings.window + 1
@@ -137,8 +147,12 @@ def _gensim_model(vocabulary: Path, settings: Settings) -> tuple[Any, Array]:
         predicted = kept + settings.negatives * kept.sum() * noise
     else:
         paths = model.wv.expandos["point"]
-        predicted = np.bincount(np.concatenate(paths), np.repeat(kept, list(map(len, paths))), len(kept))
-    return model, np.concatenate([kept * contexts, predicted * (contexts if settings.skip_gram else 1)])
+        predicted = np.bincount(
+            np.concatenate(paths), np.repeat(kept, list(map(len, paths))), len(kept)
+        )
+    return model, np.concatenate(
+        [kept * contexts, predicted * (contexts if settings.skip_gram else 1)]
+    )
 
 
 @kernel

@@ -13,10 +13,10 @@ from sts_spark.methods.aligner.board import (
     Reason,
     Span,
     are_linked,
-    rank,
     is_free,
     link,
     propose,
+    rank,
     search_similar,
     unpack,
 )
@@ -87,7 +87,9 @@ def _support(words: Words, word_class: int, first: int, second: int) -> float:
 @inline
 def _edges(words: Words, i: int) -> range:
     """A parent comes first. No real parse gives a word more than a block of children."""
-    return range(words.edges.offsets[i], min(words.edges.offsets[i + 1], words.edges.offsets[i] + BLOCK))
+    return range(
+        words.edges.offsets[i], min(words.edges.offsets[i + 1], words.edges.offsets[i] + BLOCK)
+    )
 
 
 @inline
@@ -99,7 +101,11 @@ def _is_root(words: Words, i: int) -> bool:
 @step
 def _link_class(words: Words, board: Board, a: Span, b: Span, block: int, word_class: int) -> None:
     for i in range(block, min(block + BLOCK, a.end)):
-        if _word_class(words, i) == word_class and words.tokens[i].is_content and is_free(board, a, i):
+        if (
+            _word_class(words, i) == word_class
+            and words.tokens[i].is_content
+            and is_free(board, a, i)
+        ):
             for j in board.found[: search_similar(words, board, i, b)]:
                 evidence = 1.0 * (_is_root(words, i) and _is_root(words, j))
                 for first in _edges(words, i):
@@ -140,7 +146,9 @@ def link_stop_words_by_dependency(words: Words, board: Board, a: Span, b: Span) 
                 for first in _edges(words, i):
                     for second in _edges(words, j):
                         p, q = words.edges.values[first], words.edges.values[second]
-                        evidence += p.is_parent == q.is_parent and are_linked(board, p.token, q.token)
+                        evidence += p.is_parent == q.is_parent and are_linked(
+                            board, p.token, q.token
+                        )
                 if evidence:
                     propose(board, a, b, i, j, candidate_score(similarity(words, i, j), evidence))
         link_proposed(board, a, b, Reason.DEPENDENCY)

@@ -6,10 +6,10 @@ from sts_spark.methods.aligner.board import (
     Board,
     Reason,
     Span,
-    rank,
     is_free,
     link,
     propose,
+    rank,
     search_similar,
     unpack,
 )
@@ -61,7 +61,9 @@ def link_content_words(words: Words, board: Board, a: Span, b: Span) -> None:
         for i in range(block, min(block + BLOCK, a.end)):
             if words.tokens[i].is_content and is_free(board, a, i):
                 for j in board.found[: search_similar(words, board, i, b)]:
-                    evidence = _textual_evidence(words, a, b, i, j) + _place_evidence(board, a, b, i, j)
+                    evidence = _textual_evidence(words, a, b, i, j) + _place_evidence(
+                        board, a, b, i, j
+                    )
                     propose(board, a, b, i, j, candidate_score(similarity(words, i, j), evidence))
         for proposal in board.proposals[: rank(board)]:
             i, j, _ = unpack(proposal, a, b)
@@ -91,7 +93,9 @@ def link_stop_words(words: Words, board: Board, a: Span, b: Span) -> None:
                     evidence = _place_evidence(board, a, b, i, j) + prior
                     evidence -= 0.3 * (words.tokens[i].form != words.tokens[j].form)
                     if evidence > 0:
-                        propose(board, a, b, i, j, candidate_score(similarity(words, i, j), evidence))
+                        propose(
+                            board, a, b, i, j, candidate_score(similarity(words, i, j), evidence)
+                        )
         link_proposed(board, a, b, Reason.NEIGHBOURS)
 
 

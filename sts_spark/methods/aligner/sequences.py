@@ -6,11 +6,11 @@ from sts_spark.methods.aligner.board import (
     Board,
     Reason,
     Span,
-    rank,
     is_free,
     link,
-    search,
     propose,
+    rank,
+    search,
     unpack,
 )
 from sts_spark.methods.aligner.words import LONGEST_NAME, Words, same_stem

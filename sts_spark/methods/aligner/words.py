@@ -13,7 +13,15 @@ from sts_spark.lexicon.dictionary import Dictionary
 from sts_spark.lexicon.stop_words import STOP_WORDS
 from sts_spark.lexicon.tagger import Tag
 from sts_spark.methods.batch import Batch, shared
-from sts_spark.text.characters import ALPHANUMERIC, DIGIT, LETTER, LOWER, UPPER, classes_in, first_classes
+from sts_spark.text.characters import (
+    ALPHANUMERIC,
+    DIGIT,
+    LETTER,
+    LOWER,
+    UPPER,
+    classes_in,
+    first_classes,
+)
 from sts_spark.text.index import fingerprints, intern, number
 from sts_spark.text.ragged import Ragged
 from sts_spark.text.strings import Strings

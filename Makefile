@@ -1,0 +1,57 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+# The slow targets need public data: see docs/development.md.
+DATA = $(or $(STS_SPARK_DATA),$(error Set STS_SPARK_DATA to the data folder))
+
+.PHONY: install demo test lint test-bounds test-cluster test-spark3 bench accuracy scale lexicon blend
+
+install: $(VENV)/installed
+
+$(VENV)/installed: setup.py
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --editable . $(PINS)
+	touch $@
+
+$(VENV)/installed-%: $(VENV)/installed
+	$(BIN)/pip install --quiet --editable '.[$*]' $(PINS)
+	touch $@
+
+demo: $(VENV)/installed
+	$(BIN)/sts-spark demo
+
+test: lint test-bounds
+	$(BIN)/pytest
+
+lint: $(VENV)/installed-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+test-bounds: $(VENV)/installed-test
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/test_text.py tests/test_methods.py tests/test_aligner.py
+
+test-cluster: $(VENV)/installed-test
+	$(BIN)/pytest -m cluster
+
+test-spark3:
+	$(MAKE) VENV=.venv-spark3 PINS="'pyspark==3.5.*' 'pandas==2.2.*' 'pyarrow<21'" .venv-spark3/installed-test
+	.venv-spark3/bin/pytest
+
+bench: $(VENV)/installed-bench
+	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+accuracy: $(VENV)/installed-bench
+	$(BIN)/python -m benchmarks.accuracy $(DATA) $(ARGS)
+
+scale: $(VENV)/installed-bench
+	$(BIN)/python -m benchmarks.scale $(DATA) $(ARGS)
+
+lexicon: $(VENV)/installed-test
+	$(BIN)/python -m nltk.downloader wordnet wordnet_ic semcor
+	$(BIN)/python -m scripts.compile_characters
+	$(BIN)/python -m scripts.compile_lexicon
+
+blend: $(VENV)/installed-neural
+	$(BIN)/python -m scripts.fit_blend $(DATA)/sts-tsv

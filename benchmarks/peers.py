@@ -1,0 +1,117 @@
+"""What users would run instead, each in its fastest configuration that we found."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+from huggingface_hub import hf_hub_download
+from tokenizers import Tokenizer
+
+from sts_spark.compiled import Array
+from sts_spark.options import MINILM
+
+Scorer = Callable[[list[str], list[str]], Any]
+
+
+def cosines(a: Array, b: Array) -> Array:
+    norms = np.sqrt(np.einsum("ij,ij->i", a, a) * np.einsum("ij,ij->i", b, b))
+    result: Array = np.einsum("ij,ij->i", a, b) / np.maximum(norms, 1e-12)
+    return result
+
+
+@cache
+def wordpiece_file() -> str:
+    return hf_hub_download(MINILM, "tokenizer.json")
+
+
+def _wordpiece(path: str | None = None) -> Any:
+    tokeniser = Tokenizer.from_file(path or wordpiece_file())
+    tokeniser.no_padding()
+    tokeniser.no_truncation()
+    return tokeniser
+
+
+@cache
+def model2vec(tokeniser_file: str | None = None) -> Scorer:
+    """Built as its potion models are: WordPiece, 256 wide. The values do not affect speed."""
+    from model2vec import StaticModel
+
+    tokeniser = _wordpiece(tokeniser_file)
+    table = np.random.default_rng(0).random((tokeniser.get_vocab_size(), 256), np.float32)
+    model = StaticModel(table, tokeniser)
+    return lambda a, b: cosines(model.encode(a), model.encode(b))
+
+
+def wordllama() -> Scorer:
+    from importlib.resources import files
+
+    from wordllama import WordLlama
+
+    model = WordLlama.load(cache_dir=str(files("wordllama")), disable_download=True)
+    return lambda a, b: cosines(model.embed(a), model.embed(b))
+
+
+def scikit_learn(terms: list[str], table: Array, run: str) -> Scorer:
+    """ASOBEK's runs from `CountVectorizer` and `scipy.sparse`."""
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    n, squares = len(terms[0]), (table**2).sum(axis=1)
+    vectoriser = CountVectorizer(
+        analyzer="char",
+        ngram_range=(n, n),
+        vocabulary=[term.replace("-", " ") for term in terms],
+        binary=run != "sum",
+        dtype=np.float32,
+    )
+
+    def score(a: list[str], b: list[str]) -> Any:
+        x, y = vectoriser.transform(a), vectoriser.transform(b)
+        if run == "concat":
+            return (
+                x.multiply(y) @ squares / np.sqrt(np.maximum((x @ squares) * (y @ squares), 1e-12))
+            )
+        return cosines(x @ table, y @ table)
+
+    return score
+
+
+def meteor() -> Scorer:
+    from nltk.translate.meteor_score import single_meteor_score
+
+    return lambda a, b: [
+        single_meteor_score(x.split(), y.split()) for x, y in zip(a, b, strict=True)
+    ]
+
+
+def minilm_int8() -> Scorer:
+    import onnxruntime
+
+    settings = onnxruntime.SessionOptions()
+    settings.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession(
+        hf_hub_download(MINILM, "onnx/model_quantized.onnx"), settings
+    )
+    tokeniser = _wordpiece()
+    tokeniser.enable_truncation(256)
+    tokeniser.enable_padding()
+
+    def embed(texts: list[str]) -> Array:
+        order, vectors = (
+            np.argsort([len(text) for text in texts]),
+            np.empty((len(texts), 384), np.float32),
+        )
+        for start in range(0, len(texts), 16):
+            rows = order[start : start + 16]
+            encoded = tokeniser.encode_batch([texts[row] for row in rows])
+            ids, mask = (
+                np.array([e.ids for e in encoded]),
+                np.array([e.attention_mask for e in encoded]),
+            )
+            (states,) = session.run(
+                None, {"input_ids": ids, "attention_mask": mask, "token_type_ids": 0 * ids}
+            )
+            vectors[rows] = np.einsum("ijk,ij->ik", states, mask)
+        return vectors
+
+    return lambda a, b: cosines(embed(a), embed(b))

@@ -1,0 +1,70 @@
+"""Speed against the peers, side by side in one run: `make bench`. See docs/speed.md."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from benchmarks import inputs, speed_core, speed_jobs, speed_spark
+from benchmarks.race import one_core
+from sts_spark import Model, session
+from sts_spark.tables import table
+
+_RATES = ["work", "pairs/s", "peer", "its pairs/s", "ratio"]
+_TIMES = ["work", "seconds", "peer", "its seconds", "ratio"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--only", default="core,spark,start-up", help="of core, spark, start-up and corpus"
+    )
+    parser.add_argument("--kinds", default=",".join(inputs.KINDS), help="of input, for one core")
+    parser.add_argument("--model", help="for char* (default: train one on a little of the text)")
+    parser.add_argument("--pairs", type=int, default=4_000_000, help="through Spark")
+    parser.add_argument("--files", type=int, default=100, help="of the corpus, for the corpus jobs")
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore")
+    data = Path(os.environ["STS_SPARK_DATA"]) if os.environ.get("STS_SPARK_DATA") else None
+    with tempfile.TemporaryDirectory(prefix="sts-spark-") as scratch:
+        _run(arguments, data, Path(scratch))
+
+
+def _run(arguments: argparse.Namespace, data: Path | None, scratch: Path) -> None:
+    sections, repeats, files = (
+        arguments.only.split(","),
+        arguments.repeats,
+        inputs.corpus_files(data),
+    )
+    if arguments.model is None and {"core", "spark"} & set(sections):
+        arguments.model = scratch / "model"
+        train = ["train", *files[:10], "--model", arguments.model, "--epochs", "1"]
+        subprocess.run([sys.executable, "-m", "sts_spark", *train], check=True)
+    model, short = Model.load(arguments.model), inputs.pairs(data, "short", arguments.seed)
+    for kind in arguments.kinds.split(",") if "core" in sections else []:
+        with one_core():
+            rows = speed_core.rows(model, inputs.pairs(data, kind, arguments.seed), repeats)
+            print(f"One core, {kind} texts\n\n{table(_RATES, rows)}\n", flush=True)
+    if "start-up" in sections:
+        _show("Whole processes", _TIMES, speed_jobs.start_up_rows(short, repeats, scratch))
+    if "corpus" in sections:
+        _show("Corpus jobs", _TIMES, speed_jobs.corpus_rows(files[: arguments.files], scratch))
+    if "spark" in sections:
+        os.environ["TOKENIZERS_PARALLELISM"] = "false"  # Spark already uses every core.
+        rows = speed_spark.rows(session.start(), model, short, arguments.pairs, repeats, scratch)
+        _show(f"Spark on {os.cpu_count()} cores, short texts", _RATES, rows)
+
+
+def _show(title: str, header: list[str], rows: Iterable[list[Any]]) -> None:
+    print(f"{title}\n\n{table(header, rows)}\n", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,65 @@
+"""Whole processes against their peers: start-up, and the corpus jobs."""
+
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from benchmarks import inputs
+from benchmarks.inputs import Pairs
+from benchmarks.race import race
+
+_BARE = """
+import sys, pandas as pd
+from pyspark.sql import SparkSession, functions as F
+spark = SparkSession.builder.master("local[*]").config("spark.ui.enabled", False).getOrCreate()
+@F.pandas_udf("double")
+def zero(a: pd.Series, b: pd.Series) -> pd.Series:
+    return pd.Series(0.0, a.index)
+pairs = spark.read.parquet(sys.argv[1])
+pairs.withColumn("score", zero("a", "b")).write.mode("overwrite").parquet(sys.argv[2])
+"""
+
+
+def _python(*arguments: object) -> Callable[[], Any]:
+    command = [sys.executable, *map(str, arguments)]
+    return partial(subprocess.run, command, check=True, capture_output=True)
+
+
+def _job(*arguments: object) -> Callable[[], Any]:
+    return _python("-m", "sts_spark", *arguments)
+
+
+def start_up_rows(pairs: Pairs, repeats: int, scratch: Path) -> Iterator[list[Any]]:
+    inputs.write_parquet(pairs, 1000, scratch / "thousand")
+    contenders = {
+        "score": _job("score", scratch / "thousand", "--out", scratch / "ours", "--overwrite"),
+        "bare": _python("-c", _BARE, scratch / "thousand", scratch / "bare"),
+        "explain": _job("explain", pairs.a[0], pairs.b[0]),
+        "--help": _job("score", "--help"),
+    }
+    contenders["score"]()
+    contenders["explain"]()
+    seconds = race(contenders, repeats)
+    yield _row("score, 1,000 pairs", seconds["score"], "bare PySpark", seconds["bare"])
+    yield from ([name, f"{seconds[name]:.2f}", "", "", ""] for name in ("explain", "--help"))
+
+
+def corpus_rows(files: list[Path], scratch: Path) -> Iterator[list[Any]]:
+    model = ("--model", scratch / "corpus-model", "--overwrite")
+    peer = partial(_python, "-m", "benchmarks.corpus_peers")
+    for name, theirs in {
+        "vocab": "sacremoses, gensim build_vocab",
+        "count-concepts": "sacremoses, NLTK ic()",
+        "train": "sacremoses, gensim corpus_file",
+    }.items():
+        seconds = race(
+            {"ours": _job(name, *files, *model), "theirs": peer(name, scratch, *files)}, 1
+        )
+        yield _row(name, seconds["ours"], theirs, seconds["theirs"])
+
+
+def _row(work: str, ours: float, peer: str, theirs: float) -> list[Any]:
+    return [work, f"{ours:.1f}", peer, f"{theirs:.1f}", f"{theirs / ours:.2f}"]

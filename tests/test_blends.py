@@ -1,0 +1,154 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+import sts_spark
+from scripts.fit_blend import rated_pairs
+from sts_spark import Model, StsError
+from sts_spark.model.sentence_model import fetch
+from sts_spark.model.subwords import wordllama
+from sts_spark.options import MINILM
+from sts_spark.text.tokens import Tokens
+from tests import invented
+from tests.test_pair_files import delimited
+
+BUILTIN = Model.load()
+
+
+@pytest.fixture(scope="module")
+def minilm():
+    try:
+        return fetch(MINILM)
+    except StsError as error:
+        pytest.skip(str(error))
+
+
+def test_subwords_are_those_of_wordllamas_own_tokeniser():
+    from importlib.resources import files
+
+    from tokenizers import Tokenizer
+
+    theirs = Tokenizer.from_file(
+        str(files("wordllama") / "tokenizers" / "l2_supercat_tokenizer_config.json")
+    )
+    words = [
+        *sorted({*" ".join(invented.sentences(200)).lower().split()}),
+        "hydroxychloroquine",
+        "собака",
+        "🙂",
+        "犬",
+    ]
+    ours = wordllama().pieces(Tokens.of_lists([words]))
+    assert [ours.row(i).tolist() for i in range(len(words))] == [
+        theirs.encode(w, add_special_tokens=False).ids for w in words
+    ]
+
+
+def test_the_blend_notices_meaning_numbers_and_negation():
+    text = "The company bought 3 new cars."
+    others = [
+        text,
+        "The firm purchased 3 new automobiles.",
+        "The company bought 40 new cars.",
+        "The company never bought 3 new cars.",
+        "A bird sings.",
+    ]
+    same, paraphrase, number, negated, unrelated = BUILTIN.score([text] * 5, others)
+    assert same == 5 > paraphrase > max(number, negated) > 2 > 1 > unrelated
+
+
+def test_the_blend_keeps_to_its_own_parts_and_options(model):
+    pairs = invented.pairs(30)
+    np.testing.assert_array_equal(
+        model.with_options(stop_words=["dog"]).score(*pairs), BUILTIN.score(*pairs)
+    )
+
+
+def test_the_blend_beats_the_winner_of_2016(data):
+    test = rated_pairs(data / "sts-tsv", "2016")
+    scores = BUILTIN.score(test.a, test.b)
+    assert test.weighted_mean(scores) > 0.778
+    assert np.sqrt(np.mean((scores - test.gold) ** 2)) < 1.15
+
+
+def test_evaluate_says_which_datasets_the_blend_was_fitted_on(job, data):
+    files = (
+        data / "sts" / "2015" / "STS.input.headlines.txt",
+        data / "sts" / "2016" / "STS2016.input.headlines.txt",
+    )
+    results = json.loads(job("evaluate", *files, "--json").out)["results"]
+    assert [(r["dataset"], r["supervised"], r["in_training_data"]) for r in results] == [
+        ("2015/headlines", True, True),
+        ("2016/headlines", True, False),
+    ]
+
+
+def test_fit_learns_the_users_own_notion_and_keeps_its_parts(
+    job, refusal, model_path, corpus, tmp_path
+):
+    a, b = invented.pairs(300)
+    labels = ["yes" if ("'t" in x) == ("'t" in y) else "no" for x, y in zip(a, b, strict=True)]
+    (tmp_path / "in.csv").write_text(
+        delimited(zip(a, b, labels, strict=True), ("a", "b", "label")), "utf-8"
+    )
+    folder = shutil.copytree(model_path, tmp_path / "model")
+    out = job("fit", tmp_path / "in.csv", "--model", folder).out
+    before, *after = (float(line.split("|")[2]) for line in out.splitlines()[2:5])
+    assert before < 0.6 < 0.9 < min(after)
+    scores = Model.load(folder).score(a, b)
+    job(
+        "train",
+        corpus,
+        "--model",
+        folder,
+        "--units",
+        "word",
+        "--dimensions",
+        4,
+        "--epochs",
+        1,
+        "--overwrite",
+    )
+    np.testing.assert_array_equal(Model.load(folder).score(a, b), scores)
+    assert (
+        "was fitted on pairs of in" in job("evaluate", tmp_path / "in.csv", "--model", folder).out
+    )
+    assert "--overwrite" in refusal("fit", tmp_path / "in.csv", "--model", folder)
+
+
+def test_fit_needs_enough_pairs(refusal, tmp_path):
+    (tmp_path / "in.csv").write_text("a,b,gold\nx,y,1\nx,x,5\n")
+    assert "at least 50" in refusal("fit", tmp_path / "in.csv", "--model", tmp_path / "model")
+
+
+@pytest.mark.usefixtures("minilm")
+def test_the_neural_methods_are_symmetric_and_the_same_on_spark(spark):
+    a, b = invented.pairs(12)
+    a, b, names = [*a, "", "", "🙂\0"], [*b, "", "x", "犬"], ["transformer", "blend_neural"]
+    rows = spark.createDataFrame(list(zip(b, a, strict=True)), ["b", "a"]).coalesce(1)
+    scored = sts_spark.score(rows, "b", "a", names).toPandas()
+    for name, scores in BUILTIN.score_many(a, b, names).items():
+        np.testing.assert_allclose(scored[name], scores, atol=1e-4)
+        assert scores[0] == pytest.approx(BUILTIN.score(a[:1], b[:1], name)[0], abs=1e-4)
+        assert scores[-2] == 0
+
+
+@pytest.mark.usefixtures("minilm")
+def test_text_beyond_the_transformers_window_counts():
+    start = "The dog chased a red car. " * 60
+    ends = [
+        "Interest rates rose sharply. " * 60,
+        "Interest rates went up. " * 60,
+        "She baked bread. " * 60,
+    ]
+    near, far = BUILTIN.score(
+        [start + ends[0]] * 2, [start + end for end in ends[1:]], "transformer"
+    )
+    assert near > far + 0.1
+
+
+def test_a_folder_without_an_onnx_model_is_refused(tmp_path):
+    with pytest.raises(StsError, match=r"lacks onnx/model\.onnx"):
+        Model.load(transformer=str(tmp_path)).score(["a"], ["b"], "transformer")

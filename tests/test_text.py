@@ -1,0 +1,112 @@
+import unicodedata
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sts_spark.text.characters import lower, normalise
+from sts_spark.text.index import Index, intern
+from sts_spark.text.moses import split_at_spaces, tokenise
+from sts_spark.text.ngrams import dashed, ngrams
+from sts_spark.text.strings import Strings
+from tests import invented, naive
+
+TEXTS = st.lists(st.text(st.characters(codec="utf-8"), max_size=30), max_size=8)
+
+
+def ours(texts):
+    return tokenise(normalise(Strings.of(texts))).to_lists()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Mr. Smith didn't pay $1,000.50, did he?",
+        "See No. 5, not No. five. The U.S. won... or etc. so",
+        "'Twas the 1990's, the dogs' day: 5'a roll.'",
+        "it\u2019s  well-known\t(naïve) `x` http://a.b/c?d=1",
+        "a,b 1,2 x, ,y 3,",
+        "con\x01trol \u00a0 space.\u2003",
+        "",
+    ],
+)
+def test_tokens_are_those_of_moses(text):
+    assert ours([text]) == [naive.tokens(text)]
+
+
+def test_tokens_are_those_of_moses_on_invented_sentences():
+    texts = invented.sentences(300)
+    assert ours(texts) == list(map(naive.tokens, texts))
+
+
+def test_tokens_are_those_of_moses_on_sts(data):
+    lines = [
+        line
+        for path in data.glob("sts-tsv/*/*.tsv")
+        for line in path.read_text("utf-8").split("\n")
+    ]
+    texts = [text for line in lines for text in line.split("\t")[1:3]]
+    assert len(texts) > 50_000
+    assert (
+        np.mean([a == naive.tokens(text) for a, text in zip(ours(texts), texts, strict=True)])
+        >= 0.995
+    )
+
+
+@given(TEXTS)
+def test_tokens_lose_nothing_but_spaces(texts):
+    clean = normalise(Strings.of(texts))
+    assert ["".join(words) for words in tokenise(clean).to_lists()] == [
+        "".join(t.split()) for t in clean.to_list()
+    ]
+
+
+@given(TEXTS)
+def test_splitting_at_spaces_is_pythons(texts):
+    assert split_at_spaces(Strings.of(texts)).to_lists() == [text.split() for text in texts]
+
+
+@given(TEXTS)
+def test_canonically_equal_texts_normalise_alike(texts):
+    forms = ([unicodedata.normalize(form, text) for text in texts] for form in ("NFC", "NFD"))
+    composed, decomposed = (normalise(Strings.of(form)).to_list() for form in forms)
+    assert composed == decomposed == normalise(Strings.of(texts)).to_list()
+
+
+def test_lower_case_is_pythons_for_every_cased_character():
+    cased = [
+        c
+        for c in map(chr, range(0x1F000))
+        if c.lower() != c and unicodedata.ucd_3_2_0.category(c) != "Cn"
+    ]
+    assert lower(Strings.of(cased)).to_list() == [c.lower()[0] for c in cased]
+
+
+@given(st.lists(st.text("ab\0é", max_size=20), max_size=300))
+def test_strings_are_numbered_and_found_as_by_a_dict(words):
+    distinct, ids = intern(Strings.of(words))
+    assert distinct.to_list() == list(dict.fromkeys(words))
+    assert distinct.take(ids).to_list() == words
+    assert Index.of(Strings.of(words)).find(Strings.of([*words, "?"])).tolist() == [
+        *map(words.index, words),
+        -1,
+    ]
+
+
+def test_numbering_survives_the_growth_of_its_table():
+    words = [str(n % 150_000) for n in range(400_000)]
+    assert intern(Strings.of(words))[1].tolist() == list(map(int, words))
+
+
+def test_the_papers_own_trigrams():
+    grams, _ = ngrams(dashed(Strings.of(["Amazon,  gift!"])), 3)
+    assert " ".join(grams.to_list()) == "-am ama maz azo zon on- n-g -gi gif ift ft-"
+
+
+@pytest.mark.parametrize("n", [2, 3, 4])
+def test_ngrams_match_slicing(n):
+    texts = invented.sentences(50)
+    assert ngrams(dashed(Strings.of(texts)), n)[0].to_list() == [
+        g for t in texts for g in naive.ngrams(t, n)
+    ]
