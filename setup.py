@@ -44,7 +44,7 @@ setup(
         "test": [
             *NEURAL,
             "hypothesis",
-            "import-linter",
+            "import-linter>=2.18",
             "mypy",
             "psutil",
             "pytest",

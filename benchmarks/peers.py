@@ -16,8 +16,7 @@ Scorer = Callable[[list[str], list[str]], Any]
 
 def cosines(a: Array, b: Array) -> Array:
     norms = np.sqrt(np.einsum("ij,ij->i", a, a) * np.einsum("ij,ij->i", b, b))
-    result: Array = np.einsum("ij,ij->i", a, b) / np.maximum(norms, 1e-12)
-    return result
+    return np.einsum("ij,ij->i", a, b) / np.maximum(norms, 1e-12)
 
 
 @cache

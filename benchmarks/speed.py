@@ -46,7 +46,7 @@ def _run(arguments: argparse.Namespace, data: Path | None, scratch: Path) -> Non
     if arguments.model is None and {"core", "spark"} & set(sections):
         arguments.model = scratch / "model"
         train = ["train", *files[:10], "--model", arguments.model, "--epochs", "1"]
-        subprocess.run([sys.executable, "-m", "sts_spark", *train], check=True)
+        subprocess.run([sys.executable, "-m", "sts_spark", *map(str, train)], check=True)
     model, short = Model.load(arguments.model), inputs.pairs(data, "short", arguments.seed)
     for kind in arguments.kinds.split(",") if "core" in sections else []:
         with one_core():

@@ -11,6 +11,7 @@ from pyspark.ml.feature import Tokenizer, Word2Vec
 from pyspark.ml.functions import vector_to_array
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
+from pyspark.sql.pandas.functions import pandas_udf
 
 import sts_spark
 from benchmarks import inputs, peers
@@ -69,7 +70,7 @@ def _ours(method: str, model: sts_spark.Model | None) -> Job:
 
 
 def _udf_job(function: Callable[[pd.Series, pd.Series], pd.Series]) -> Job:
-    udf = F.pandas_udf(function, "double")  # type: ignore[call-overload]
+    udf = pandas_udf(function, "double")  # type: ignore[call-overload]
     return lambda pairs: pairs.select(udf("a", "b").alias("score"))
 
 

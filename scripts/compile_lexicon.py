@@ -24,8 +24,11 @@ from sts_spark.text.strings import Strings
 TARGET = Path(__file__).parent.parent / "sts_spark" / "lexicon" / "data"
 COMMON = 1500
 """A word counted this often says nothing about the sense of its neighbours."""
-SYNONYM_SHARE = 0.15
-"""Words are paraphrases only through a sense that has this share of each one's uses."""
+FUNCTION_WORDS = [
+    ("a", "an"), ("n't", "not"), ("'t", "not"), ("'s", "is"), ("'re", "are"), ("'m", "am"),
+    ("'ve", "have"), ("'ll", "will"), ("``", '"'), ("''", '"'), (";", ","),
+]  # fmt: skip
+"""Pairs that WordNet has no place for."""
 
 Entry = tuple[str, str]
 
@@ -151,16 +154,15 @@ def taxonomy(net: WordNet) -> Taxonomy:
 
 
 def paraphrase_pairs(net: WordNet) -> Iterator[tuple[str, str]]:
-    """Synonyms, derived forms and similar adjectives, through each word's usual senses."""
-    usual: dict[Any, set[str]] = {}
-    for (word, pos), synsets in net.senses.items():
-        weights = np.array(net.uses[word, pos]) + 1 / np.arange(1, len(synsets) + 1)
-        for synset, weight in zip(synsets, weights, strict=True):
-            if weight >= SYNONYM_SHARE * weights.sum() or synset == synsets[0]:
-                usual.setdefault(synset, set()).add(word)
-    for synset, words in usual.items():
+    """Synonyms, derived forms and similar adjectives, in any sense."""
+    yield from FUNCTION_WORDS
+    members: dict[Any, set[str]] = {}
+    for (word, _), synsets in net.senses.items():
+        for synset in synsets:
+            members.setdefault(synset, set()).add(word)
+    for synset, words in members.items():
         near = [synset, *synset.similar_tos(), *synset.verb_groups()]
-        yield from ((a, b) for a in words for other in near for b in usual.get(other, ()))
+        yield from ((a, b) for a in words for other in near for b in members.get(other, ()))
         for lemma in synset.lemmas():
             for relative in lemma.derivationally_related_forms() + lemma.pertainyms():
                 if "_" not in lemma.name() + relative.name():
@@ -173,7 +175,7 @@ def _ic_file(name: str) -> str:
 
 def save(table: Any) -> None:
     path = TARGET / file_name(type(table))
-    np.savez_compressed(path, **to_arrays(table))
+    np.savez_compressed(path, allow_pickle=False, **to_arrays(table))
     print(f"{path.name}: {path.stat().st_size:,} bytes")
 
 

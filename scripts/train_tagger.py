@@ -66,7 +66,9 @@ def _perceptron(features: Array, ids: Array, offsets: Array, gold: Array, count:
             active = [(count + history, 0)]
             for place, at in enumerate((i, i - 1, i + 1)):
                 if offsets[text] <= at < offsets[text + 1]:
-                    active += [(np.int64(row), place * TAGS) for row in features[ids[at]] if row]
+                    active += [
+                        (int(np.int64(row)), place * TAGS) for row in features[ids[at]] if row
+                    ]
             votes = np.zeros(PLACES * TAGS, np.int32)
             for row, first in active[1:]:
                 votes[first : first + TAGS] += weights[row, first : first + TAGS]

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, ParamSpec, TypeVar, cast
 import numba
 import numpy as np
 from llvmlite import ir
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
 from sts_spark.kernel_cache import keep_compiled
@@ -41,6 +42,11 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
     return cast(Callable[P, R], call)
 
 
+def allocating(function: Callable[P, R]) -> Callable[P, R]:
+    """Compile a part of a kernel that makes new arrays."""
+    return cast(Callable[P, R], numba.njit(**_OPTIONS)(function))
+
+
 def step(function: Callable[P, R]) -> Callable[P, R]:
     """Compile a part of a kernel. It cannot allocate, and so pays for no reference counting."""
     return cast(Callable[P, R], numba.njit(_nrt=False, **_OPTIONS)(function))
@@ -73,3 +79,6 @@ def _load_word(_typing: Any, data: Any, _position: Any) -> Any:
 
 load_word = cast(Callable[[Array, int], np.uint64], _load_word)
 """The eight bytes of `data` from `position` on, as one little-endian integer. Unchecked."""
+
+lowest_bit = cast(Callable[[np.uint64], int], trailing_zeros)
+"""The position of the lowest bit that is set; 64 if none is."""

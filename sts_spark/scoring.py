@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 import pandas as pd
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
+from pyspark.sql.pandas.functions import pandas_udf
 
 from sts_spark.columns import named
 from sts_spark.errors import StsError
@@ -83,15 +84,15 @@ def register(
     model = model or Model.load()
     names = registry.resolve(methods, model.parts)
     for name in names:
-        spark.udf.register(f"sts_{name}", _udf(spark, model, [name]))
+        udf = _udf(spark, model, [name])
+        spark.udf.register(f"sts_{name}", udf.asNondeterministic())
     return [f"sts_{name}" for name in names]
 
 
 def _once(udf: Any, *texts: str | Column) -> Column:
     """Spark copies a deterministic function into any filter on its result, and runs both."""
     columns = (F.col(text) if isinstance(text, str) else text for text in texts)
-    scores: Column = udf.asNondeterministic()(*(column.cast("string") for column in columns))
-    return scores
+    return udf.asNondeterministic()(*(column.cast("string") for column in columns))
 
 
 def _udf(
@@ -107,7 +108,7 @@ def _udf(
             yield pd.Series(columns[names[0]]) if len(names) == 1 else pd.DataFrame(columns)
 
     struct = ", ".join(f"{name} double" for name in names)
-    return F.pandas_udf(scores, "double" if len(names) == 1 else struct)  # type: ignore[call-overload]
+    return pandas_udf(scores, "double" if len(names) == 1 else struct)  # type: ignore[call-overload]
 
 
 def _shipped(spark: SparkSession, model: Model, names: list[str]) -> Model:

@@ -47,8 +47,7 @@ class Parcel:
 
     def record(self, kind: type[Record]) -> Record:
         """The arrays as a dataclass, kept from task to task with the indexes that it builds."""
-        record: Record = _record(self.unpacked(), kind)  # type: ignore[arg-type]
-        return record
+        return _record(self.unpacked(), kind)  # type: ignore[arg-type]
 
     def unpacked(self) -> Path:
         home = Path(os.environ["SPARK_LOCAL_DIRS"].split(",")[0]) / f"sts-spark-{self.name}"

@@ -156,7 +156,7 @@ class _HadoopLocation(Location):
     def rename(self, target: Self) -> None:
         if self._system.rename(self._at, target._at):
             return
-        aside = beside(target)  # HDFS does not rename onto a file that exists.
+        aside = type(self)(beside(target).path)  # HDFS does not rename onto a file that exists.
         if not (
             self._system.rename(target._at, aside._at) and self._system.rename(self._at, target._at)
         ):

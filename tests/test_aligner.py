@@ -17,7 +17,7 @@ def linked(a, b, model=MODEL):
     [
         ("cats sleep .", "dogs bark !", {(".", "!")}),
         ("of the house", "of the garden", set()),
-("of the house", "of the house", {("of", "of"), ("the", "the"), ("house", "house")}),
+        ("of the house", "of the house", {("of", "of"), ("the", "the"), ("house", "house")}),
         ("a well-known fact", "well known", {("well-known", "well"), ("well-known", "known")}),
         ("state-owned firms", "state secrets", {("state-owned", "state")}),
         ("He joined the United Nations", "UN staff", {("United", "UN"), ("Nations", "UN")}),

@@ -40,7 +40,7 @@ def test_subwords_are_those_of_wordllamas_own_tokeniser():
         "🙂",
         "犬",
     ]
-    ours = wordllama().pieces(Tokens.of_lists([words]))
+    ours = wordllama().embed(Tokens.of_lists([words])).pieces
     assert [ours.row(i).tolist() for i in range(len(words))] == [
         theirs.encode(w, add_special_tokens=False).ids for w in words
     ]

@@ -37,7 +37,7 @@ def test_one_dump_is_split_with_every_page_read_once(spark, tmp_path):
     rng = random.Random(0)
     articles = [[f"page {n} {rng.randbytes(100).hex()}"] for n in range(1500)]
     corpus_files.mediawiki(tmp_path, articles)
-    with configured(spark, {"spark.sql.files.maxPartitionBytes": "100000"}):
+    with configured(spark, {"spark.sql.files.maxPartitionBytes": "50000"}):
         assert spark.read.text(str(tmp_path / "multistream.xml.bz2")).rdd.getNumPartitions() > 4
         assert read(spark, tmp_path)[0] == sorted(line for (line,) in articles)
 

@@ -33,6 +33,13 @@ def test_the_readmes_commands_print_what_it_shows(tmp_path):
 
 def test_every_link_between_pages_leads_somewhere():
     for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
-        for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", page.read_text("utf-8")):
-            headings = re.findall("^#+ (.*)", (page.parent / target).read_text("utf-8"), re.MULTILINE)
-            assert anchor in ["", *(heading.lower().replace(" ", "-") for heading in headings)], (page, target)
+        for target, anchor in re.findall(
+            r"\]\((?!http)([^)#]+)#?([^)]*)\)", page.read_text("utf-8")
+        ):
+            headings = re.findall(
+                "^#+ (.*)", (page.parent / target).read_text("utf-8"), re.MULTILINE
+            )
+            assert anchor in ["", *(heading.lower().replace(" ", "-") for heading in headings)], (
+                page,
+                target,
+            )

@@ -25,6 +25,8 @@ def test_a_folder_of_format_1_opens_whole():
     model = Model.load(FORMAT_1 / "model")
     expected = json.loads((FORMAT_1 / "scores.json").read_text())
     assert all(model.parts[name] is not None for name in model.parts.sources)
+    assert model.parts["paraphrases"].words.to_list() == ["cat", "dog"]
+    assert np.isfinite(model.score(*invented.pairs(4), "blend")).all()
     for method, scores in expected.items():
         np.testing.assert_allclose(
             model.score(*invented.pairs(4), method), scores, atol=1e-4, err_msg=method

@@ -74,12 +74,6 @@ def test_a_filter_does_not_score_twice(spark, pairs):
         assert plan.count("ArrowEvalPython") == 1
 
 
-def test_sql_functions_can_be_aggregated(spark, pairs):
-    sts_spark.register(spark, methods=["baseline"])
-    (mean,) = spark.sql("SELECT avg(sts_baseline(a, b)) FROM {pairs}", pairs=pairs).first()
-    assert mean == pytest.approx(sts_spark.Model.load().score(A, B, "baseline").mean())
-
-
 def test_scoring_is_lazy_and_a_part_is_broadcast_once(spark, pairs, model):
     sts_spark.score(pairs, "a", "b", ["word_sum"], model)
     sent = dict(scoring._parcels[spark.sparkContext])

@@ -117,12 +117,19 @@ def test_concept_counts_match_a_count_with_nltk(job, corpus, tmp_path, wordnet, 
                 dict.fromkeys(senses, words[word] / (len(senses) if split and senses else 1))
             )
 
-    def total(synset):
-        return own[synset] + sum(map(total, synset.hyponyms() + synset.instance_hyponyms()))
+    expected = Counter()
+
+    def credit(synset, amount):
+        expected[synset] += amount
+        for parent in synset.hypernyms() + synset.instance_hypernyms():
+            credit(parent, amount)
+
+    for synset, amount in own.items():
+        credit(synset, amount)
 
     ours = Model.load(tmp_path / "model").parts["concepts"].counts
     np.testing.assert_allclose(
-        ours, [total(synset) for pos in "nv" for synset in wordnet.all_synsets(pos)]
+        ours, [expected[synset] for pos in "nv" for synset in wordnet.all_synsets(pos)]
     )
 
 

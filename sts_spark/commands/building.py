@@ -108,7 +108,7 @@ def _add_vectors(corpus: Corpus, folder: ModelFolder, units: Mapping[str, Settin
     """Units train side by side, which uses the cores far better than threads on one table do."""
     context, unfinished = corpus.spark.sparkContext, set(units)
     cores = context.defaultParallelism
-    is_local = context.master.split("[")[0] == "local"
+    is_local = str(context.master).split("[")[0] == "local"
     at_once = min(len(units), max(1, cores // max(s.shards for s in units.values())))
 
     def free_cores() -> int:

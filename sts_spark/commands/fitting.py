@@ -1,6 +1,7 @@
 """The `fit` job. Spark reads the pairs; the driver fits, on a bounded sample."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -76,7 +77,7 @@ def _sample(spark: SparkSession, request: PairRequest) -> pd.DataFrame:
     with read_pairs(spark, request) as pairs:
         key = F.xxhash64(F.least("a", "b"), F.greatest("a", "b"))
         rows = rated_pairs(pairs).dropna().withColumn("key", key)
-        sample = rows.orderBy("key", "gold").limit(MOST_FITTED_PAIRS).toPandas()
+        sample: Any = rows.orderBy("key", "gold").limit(MOST_FITTED_PAIRS).toPandas()
     if sample["key"].nunique() < _FEWEST_PAIRS or sample["gold"].nunique() < 2:
         raise StsError(
             f"fit needs at least {_FEWEST_PAIRS} different rated pairs, not all rated alike, "

@@ -20,7 +20,7 @@ BIT_TABLE_2 = {
 }
 """Runs 1, 2, 3, 2' and 3'. Here and below: Pearson on each dataset, then the weighted mean."""
 
-BIT_TABLE_3 = {
+BIT_TABLE_3: dict[str, tuple[tuple[str, ...], dict[str, tuple[float, ...]]]] = {
     "2015": (
         ("answers-forums", "answers-students", "belief", "headlines", "images"),
         {

@@ -85,4 +85,4 @@ def _credit(entries: Ragged, counts: Array, split: bool) -> Array:
     pairs = np.unique(entries.owners[senses.owners].astype(np.int64) * size + senses.values)
     words, concepts = np.divmod(pairs, size)
     shares = np.bincount(words)[words] if split else 1
-    return np.bincount(concepts, counts[words] / shares, size)
+    return np.bincount(concepts, counts[words] / shares, size).astype(np.float64)

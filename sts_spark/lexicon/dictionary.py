@@ -54,8 +54,7 @@ class Dictionary:
     @cached_property
     def informativeness(self) -> Array:
         """Smooth inverse frequency, a / (a + p): near 0 for "the" and 1 for a rare word."""
-        weights: Array = 1 / (1 + np.exp(-self.surprisals) / _HALF_WEIGHT_FREQUENCY)
-        return weights
+        return 1 / (1 + np.exp(-self.surprisals) / _HALF_WEIGHT_FREQUENCY)
 
     def entries(self, forms: Array) -> Array:
         """For each form, its likeliest entry in each open class, or -1."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from sts_spark.compiled import Array, kernel
 from sts_spark.errors import StsError
+from sts_spark.lexicon.builtin import builtin
 from sts_spark.text.index import Index, intern
 from sts_spark.text.ragged import Ragged
 from sts_spark.text.strings import Strings
@@ -33,20 +34,26 @@ class Paraphrases:
     def _index(self) -> Index:
         return Index.of(self.words)
 
+    def pairs(self) -> Iterator[tuple[str, str]]:
+        sides = (
+            self.words.take(rows).to_list() for rows in (self.partners.owners, self.partners.values)
+        )
+        return zip(next(sides), next(sides), strict=True)
+
     def among(self, words: Strings) -> Ragged:
         """For each of these distinct lower-case words, its paraphrases among the others."""
         return Ragged(*_among(self._index.find(words), self.partners))
 
 
 def parse_ppdb(lines: Iterable[str], source: str) -> Paraphrases:
-    """The single-word pairs of a PPDB 1.0 or 2.0 file, or of a file of two columns."""
-    paraphrases = Paraphrases.of_pairs(_word_pairs(lines))
-    if not paraphrases.words.size:
+    """The built-in pairs, and the single words of a PPDB 1.0 or 2.0 file or of two columns."""
+    pairs = set(_word_pairs(lines))
+    if not pairs:
         raise StsError(
             f"{source} holds no pairs of single words. Expected PPDB lines "
             "('[NN] ||| car ||| automobile ||| ...') or two words a line with a tab between."
         )
-    return paraphrases
+    return Paraphrases.of_pairs([*pairs, *builtin(Paraphrases).pairs()])
 
 
 def _word_pairs(lines: Iterable[str]) -> Iterator[tuple[str, str]]:

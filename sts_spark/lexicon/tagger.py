@@ -123,8 +123,8 @@ _NAME, _NOUN, _EDGE = int(Tag.NAME), int(Tag.NOUN), int(Tag.EDGE)
 @inline
 def best_tag(own: Array, before: Array, after: Array, transition: Array) -> int:
     best = np.int32(-(2**30))
-    for tag in range(TAGS):  # The tag rides in the low bits, so that one maximum finds both.
-        score = own[tag] + before[TAGS + tag] + after[2 * TAGS + tag] + transition[tag]
+    for tag in range(TAGS):  # The tag rides in the low bits: one maximum finds both.
+        score = np.int16(own[tag] + before[TAGS + tag] + after[2 * TAGS + tag] + transition[tag])
         best = max(best, np.int32(score * TAGS + tag))
     return int(best & (TAGS - 1))
 
@@ -134,11 +134,11 @@ def _votes(features: Array, weights: Array) -> Array:
     """Each type's summed weights, and a last row of zeros for the edges of a text."""
     votes = np.zeros((len(features) + 1, PLACES * TAGS), np.int16)
     for word in range(len(features)):
-        total = votes[word]
-        for feature in features[word]:
-            row = weights[feature]
-            for k in range(PLACES * TAGS):
-                total[k] += row[k]
+        rows, total = features[word], votes[word]
+        a, b, c = weights[rows[0]], weights[rows[1]], weights[rows[2]]
+        d, e, f = weights[rows[3]], weights[rows[4]], weights[rows[5]]
+        for k in range(PLACES * TAGS):
+            total[k] = a[k] + b[k] + c[k] + d[k] + e[k] + f[k]
     return votes
 
 

@@ -30,16 +30,12 @@ def content_words(batch: Batch, method: str) -> Array:
         return tokens["is_content"]
     is_open = (batch.tags <= Tag.NAME) | (batch.tags == Tag.NUMBER) | tokens["is_acronym"]
     is_empty = EMPTY_LEMMAS.has(lemmas(batch).words).take(lemmas(batch).of_token)
-    is_content: Array = tokens["is_content"] & is_open & ~is_empty
-    return is_content
+    return tokens["is_content"] & is_open & ~is_empty
 
 
 def aligned_share(batch: Batch, weights: Array) -> Array:
     """Equation 3. It counts tokens, not links, and so cannot pass 1."""
-    share: Array = batch.per_pair(weights * (alignment(batch).partners >= 0)) / batch.per_pair(
-        weights
-    )
-    return share
+    return batch.per_pair(weights * (alignment(batch).partners >= 0)) / batch.per_pair(weights)
 
 
 def lccw_share(batch: Batch, wanted: Array) -> Array:
@@ -47,10 +43,7 @@ def lccw_share(batch: Batch, wanted: Array) -> Array:
     ids, (words, of_type, _) = batch.tokens.ids, lemmas(batch)
     is_word = (batch.tokens.type_classes & ALPHANUMERIC > 0).take(ids)
     texts = batch.tokens.by_text(of_type.take(ids)).where(is_word)
-    share: Array = (
-        2 * _longest_common_runs(texts, words.size, wanted) / np.add(*batch.sides(texts.lengths))
-    )
-    return share
+    return 2 * _longest_common_runs(texts, words.size, wanted) / np.add(*batch.sides(texts.lengths))
 
 
 @kernel

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sts_spark.compiled import Array, inline, kernel
+from sts_spark.compiled import Array, kernel
 from sts_spark.text.ragged import Ragged
 
 
@@ -47,61 +47,6 @@ def overlap_cosine(sets: Ragged, weights: Array, squared_norms: Array) -> Array:
             in_first[np.uint32(sets.values[i])] = 0
         cosines[pair] = both / np.sqrt(first * second)
     return cosines
-
-
-@inline
-def dot(a: Array, b: Array) -> np.float32:
-    total = np.float32(0)
-    for k in range(len(a)):
-        total += a[k] * b[k]
-    return total
-
-
-@inline
-def add_rows(total: Array, table: Array, rows: Array, weights: Array) -> None:
-    """Set `total` to a weighted sum of rows. Four at a time keeps more memory reads in flight."""
-    for k in range(len(total)):
-        total[k] = 0
-    whole = len(rows) // 4 * 4
-    for i in range(0, whole, 4):
-        a, b, c, d = table[rows[i]], table[rows[i + 1]], table[rows[i + 2]], table[rows[i + 3]]
-        u, v, w, x = weights[i], weights[i + 1], weights[i + 2], weights[i + 3]
-        for k in range(len(total)):
-            total[k] += u * a[k] + v * b[k] + w * c[k] + x * d[k]
-    for i in range(whole, len(rows)):
-        a, u = table[rows[i]], weights[i]
-        for k in range(len(total)):
-            total[k] += u * a[k]
-
-
-@kernel
-def summed_cosine(rows: Ragged, weights: Array, table: Array) -> Array:
-    """The cosine of two weighted sums of rows of the table."""
-    pairs = (len(rows.offsets) - 1) // 2
-    cosines = np.empty(pairs)
-    sums = np.empty((2, table.shape[1]), np.float32)
-    for pair in range(pairs):
-        for side in range(2):
-            start, end = rows.offsets[side * pairs + pair], rows.offsets[side * pairs + pair + 1]
-            add_rows(sums[side], table, rows.values[start:end], weights[start:end])
-        a, b = sums[0], sums[1]
-        cosines[pair] = dot(a, b) / np.sqrt(np.float64(dot(a, a)) * np.float64(dot(b, b)))
-    return cosines
-
-
-@kernel
-def squared_norms(rows: Ragged, table: Array, row_squares: Array) -> Array:
-    """The squared length of each plain sum of rows."""
-    squares = np.zeros(len(rows.offsets) - 1, np.float32)
-    total, ones = np.empty(table.shape[1], np.float32), np.ones(len(rows.values), np.float32)
-    for i in range(len(squares)):
-        members = rows.values[rows.offsets[i] : rows.offsets[i + 1]]
-        if len(members) == 1:
-            squares[i] = row_squares[members[0]]
-        elif len(members):
-            add_rows(total, table, members, ones)
-            squares[i] = dot(total, total)
-    return squares
 
 
 @kernel

@@ -40,11 +40,11 @@ class Batch:
     def per_pair(self, per_token: Array) -> Array:
         """The sum over the tokens of both texts."""
         first, second = self.sides(self.tokens.by_text(per_token).sums())
-        return cast(Array, first + second)
+        return first + second
 
     @cached_property
     def equal(self) -> Array:
-        return cast(Array, np.equal(*self.sides(fingerprints(self.texts))))
+        return np.equal(*self.sides(fingerprints(self.texts)))
 
     @cached_property
     def tokens(self) -> Tokens:

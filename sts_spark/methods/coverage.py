@@ -9,8 +9,7 @@ def unknown_words(batch: Batch) -> Array:
     """For each type, whether it is a word that the model's vectors, or else the lexicon, lack."""
     has_vectors = "word_vectors" in batch.parts.sources
     rows = batch.parts["word_vectors"].find(batch.tokens) if has_vectors else batch.forms
-    unknown: Array = _is_word(batch) & (rows < 0)
-    return unknown
+    return _is_word(batch) & (rows < 0)
 
 
 def count_known(batch: Batch) -> tuple[int, int]:

@@ -14,11 +14,12 @@ from sts_spark.methods.alignment import aligned_share
 from sts_spark.methods.batch import Batch, shared
 from sts_spark.methods.soft_alignment import nearest_cosines
 from sts_spark.methods.transformer import sentence_cosine
-from sts_spark.methods.word_vectors import inverse_norms, weighted_cosine, word_sum
+from sts_spark.methods.word_vectors import embedding, inverse_norms, weighted_cosine, word_sum
 from sts_spark.options import MINILM
 from sts_spark.text.characters import ALPHANUMERIC
 
 _NUMERAL_WEIGHT = 2.5
+_LONG_SENTENCE = 30
 
 
 @shared
@@ -32,35 +33,60 @@ def token_weights(batch: Batch) -> Array:
     return weights
 
 
+@shared
+def _halfway_weights(batch: Batch) -> Array:
+    """Between raw and unit vectors, as a vector's length is itself a kind of weight."""
+    return token_weights(batch) * np.sqrt(inverse_norms(batch))
+
+
 def _cosine(batch: Batch) -> Array:
-    """Halfway between raw and unit vectors, as a vector's length is itself a kind of weight."""
-    return weighted_cosine(batch, token_weights(batch) * np.sqrt(inverse_norms(batch)))
+    return weighted_cosine(batch, _halfway_weights(batch))
+
+
+def _content_cosine(batch: Batch) -> Array:
+    return weighted_cosine(batch, _halfway_weights(batch) * _content(batch))
+
+
+def _leftover_cosine(batch: Batch) -> Array:
+    """Of the words with no partner: are the texts' differences alike? Middling if one has none."""
+    return np.nan_to_num(weighted_cosine(batch, token_weights(batch) * ~_aligned(batch)), nan=0.5)
 
 
 @shared
-def _hard_cover(batch: Batch) -> Array:
-    return _cover(batch, _aligned(batch))
+def _credits(batch: Batch) -> Array:
+    """1 for an aligned token and, for another content word, the cosine of the nearest opposite."""
+    credits = np.zeros(len(batch.tokens.ids), np.float32)
+    words = batch.tokens.by_text(batch.tokens.ids).where(_content(batch))
+    scales = inverse_norms(batch)[_content(batch)]
+    credits[_content(batch)] = nearest_cosines(words, scales, embedding(batch))
+    credits[_aligned(batch)] = 1
+    return credits
 
 
 @shared
-def _soft_cover(batch: Batch) -> Array:
-    """A content word with no partner still gets credit for the nearest word opposite."""
-    is_content = describe(batch).tokens["is_content"]
-    credit = np.zeros(len(is_content), np.float32)
-    credit[is_content] = nearest_cosines(
-        batch, batch.tokens.by_text(batch.tokens.ids).where(is_content)
-    )
-    return _cover(batch, np.maximum(np.sqrt(credit), _aligned(batch)))
+def _cover(batch: Batch) -> Array:
+    """The share of each text's mass that the other accounts for."""
+    covered = _by_side(batch, _masses(batch) * np.sqrt(_credits(batch)))
+    return np.sort(np.nan_to_num(covered / _by_side(batch, _masses(batch))), axis=0)
+
+
+def _missed(batch: Batch) -> Array:
+    """The most that either text says and the other does not."""
+    missed: Array = _by_side(batch, token_weights(batch) * (1 - _credits(batch))).max(axis=0)
+    return _levelled(batch, missed)
+
+
+def _length(batch: Batch) -> Array:
+    return _levelled(batch, _by_side(batch, token_weights(batch) > 0)).mean(axis=0)
 
 
 def _matched(batch: Batch) -> Array:
     """How much the texts share, rather than what part of them."""
-    matched: Array = np.log1p(batch.per_pair(token_weights(batch) * _aligned(batch)))
-    return matched
+    return _levelled(batch, batch.per_pair(token_weights(batch) * _aligned(batch)))
 
 
 def _stop_word_cover(batch: Batch) -> Array:
-    return aligned_share(batch, (token_weights(batch) > 0) & ~describe(batch).tokens["is_content"])
+    return aligned_share(batch, (token_weights(batch) > 0) & ~_content(batch))
 
 
 @shared
@@ -69,27 +95,25 @@ def _stray_numbers(batch: Batch) -> Array:
 
 
 def _stray_names(batch: Batch) -> Array:
-    most: Array = _stray(batch, describe(batch).tokens["name_type"] > 0)[1]
-    return most
+    return _stray(batch, describe(batch).tokens["name_type"] > 0)[1]
 
 
 def _negation(batch: Batch) -> Array:
     """Whether just one of the texts is negated."""
-    differs: Array = np.not_equal(
-        *_by_side(batch, batch.is_one_of(NEGATIONS).take(batch.tokens.ids)) > 0
-    )
-    return differs
+    return np.not_equal(*_by_side(batch, batch.is_one_of(NEGATIONS).take(batch.tokens.ids)) > 0)
 
 
 FEATURES: dict[str, Callable[[Batch], Array]] = {
     "cosine": _cosine,
     "plain_cosine": word_sum,
-    "hard_cover_least": lambda batch: _hard_cover(batch)[0],
-    "hard_cover_most": lambda batch: _hard_cover(batch)[1],
-    "soft_cover_least": lambda batch: _soft_cover(batch)[0],
-    "soft_cover_most": lambda batch: _soft_cover(batch)[1],
+    "content_cosine": _content_cosine,
+    "leftover_cosine": _leftover_cosine,
+    "cover_least": lambda batch: _cover(batch)[0],
+    "cover_most": lambda batch: _cover(batch)[1],
     "stop_word_cover": _stop_word_cover,
     "matched": _matched,
+    "missed": _missed,
+    "length": _length,
     "stray_numbers_least": lambda batch: _stray_numbers(batch)[0],
     "stray_numbers_most": lambda batch: _stray_numbers(batch)[1],
     "stray_names": _stray_names,
@@ -104,29 +128,32 @@ def _aligned(batch: Batch) -> Array:
 
 
 @shared
+def _content(batch: Batch) -> Array:
+    return np.ascontiguousarray(describe(batch).tokens["is_content"])
+
+
+@shared
 def _numerals(batch: Batch) -> Array:
-    is_numeral: Array = describe(batch).tokens["numeral"] > 0
-    return is_numeral
+    return describe(batch).tokens["numeral"] > 0
 
 
 @shared
 def _masses(batch: Batch) -> Array:
     """Each token's weight times the length of its vector."""
     inverse = inverse_norms(batch)
-    masses: Array = token_weights(batch) / np.where(inverse > 0, inverse, 1)
-    return masses
+    return token_weights(batch) / np.where(inverse > 0, inverse, 1)
 
 
 def _by_side(batch: Batch, per_token: Array) -> Array:
     return batch.tokens.by_text(per_token).sums().reshape(2, -1)
 
 
-def _cover(batch: Batch, credit: Array) -> Array:
-    """The share of each text's mass that is credited."""
-    shares = _by_side(batch, _masses(batch) * credit) / _by_side(batch, _masses(batch))
-    return np.sort(np.nan_to_num(shares), axis=0)
-
-
 def _stray(batch: Batch, is_wanted: Array) -> Array:
     """How many such tokens of each text have no partner."""
-    return np.sort(np.log1p(_by_side(batch, is_wanted & ~_aligned(batch))), axis=0)
+    return np.sort(_levelled(batch, _by_side(batch, is_wanted & ~_aligned(batch))), axis=0)
+
+
+def _levelled(batch: Batch, amounts: Array) -> Array:
+    """The logarithm of an amount. The fit saw only sentences, so a long text counts as one."""
+    sentences = np.add(*batch.sides(np.diff(batch.tokens.offsets))) / (2 * _LONG_SENTENCE)
+    return np.log1p(amounts / np.maximum(sentences, 1))

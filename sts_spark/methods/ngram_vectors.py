@@ -3,8 +3,9 @@
 from sts_spark.compiled import Array
 from sts_spark.lexicon.builtin import builtin
 from sts_spark.lexicon.dictionary import Dictionary
-from sts_spark.methods.bags import Bags, bags_of, overlap_cosine, summed_cosine
+from sts_spark.methods.bags import Bags, bags_of, overlap_cosine
 from sts_spark.methods.batch import Batch, shared
+from sts_spark.methods.vector_sums import summed_cosine
 from sts_spark.model.vectors import Vectors
 from sts_spark.text import ngrams
 from sts_spark.text.ragged import Ragged
@@ -14,7 +15,7 @@ from sts_spark.text.strings import Strings
 def char_sum(batch: Batch, n: int) -> Array:
     """Run 1: the cosine of vectors summed over n-gram tokens."""
     bags = _bags(batch, n)
-    return summed_cosine(bags.members, bags.totals, _vectors(batch, n).table)
+    return summed_cosine(bags.members, bags.totals, _vectors(batch, n).embedding)
 
 
 def char_concat(batch: Batch, n: int) -> Array:
@@ -26,7 +27,7 @@ def char_concat(batch: Batch, n: int) -> Array:
 def char_set(batch: Batch, n: int) -> Array:
     """Run 3: the cosine of vectors summed over n-gram types."""
     bags = _bags(batch, n)
-    return summed_cosine(bags.members, bags.peaks, _vectors(batch, n).table)
+    return summed_cosine(bags.members, bags.peaks, _vectors(batch, n).embedding)
 
 
 @shared
@@ -50,5 +51,4 @@ def _bags(batch: Batch, n: int) -> Bags:
 
 
 def _vectors(batch: Batch, n: int) -> Vectors:
-    vectors: Vectors = batch.parts[f"char{n}_vectors"]
-    return vectors
+    return batch.parts[f"char{n}_vectors"]

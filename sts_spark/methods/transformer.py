@@ -24,8 +24,7 @@ def sentence_cosine(batch: Batch, name: str) -> Array:
     vectors = source.record(SentenceModel).embed(texts.to_list())
     vectors[(texts.lengths == 0) | (classes_in(texts) == SPACE)] = np.nan
     first, second = batch.sides(ids)
-    cosines: Array = np.einsum("ij,ij->i", vectors[first], vectors[second])
-    return cosines
+    return np.einsum("ij,ij->i", vectors[first], vectors[second])
 
 
 def sentence_sources(methods: Collection[str], options: Options) -> dict[str, SentenceSource]:

@@ -7,9 +7,9 @@ from sts_spark.lexicon.builtin import builtin
 from sts_spark.lexicon.dictionary import Dictionary
 from sts_spark.lexicon.senses import Senses, lesk
 from sts_spark.lexicon.tagger import Tag
-from sts_spark.methods.bags import squared_norms, summed_cosine
 from sts_spark.methods.batch import Batch, shared
-from sts_spark.text.ragged import Ragged
+from sts_spark.methods.vector_sums import squared_norms, summed_cosine
+from sts_spark.model.vectors import Embedding
 
 
 def word_sum(batch: Batch) -> Array:
@@ -45,21 +45,18 @@ def word_weights(batch: Batch, method: str) -> Array:
 
 
 def weighted_cosine(batch: Batch, weights: Array) -> Array:
-    rows, tokens = _rows(batch)
-    return summed_cosine(rows, weights.take(tokens), batch.parts["word_vectors"].table)
+    return summed_cosine(batch.tokens.by_text(batch.tokens.ids), weights, embedding(batch))
 
 
 @shared
-def pieces(batch: Batch) -> Ragged:
-    found: Ragged = batch.parts["word_vectors"].pieces(batch.tokens)
-    return found
+def embedding(batch: Batch) -> Embedding:
+    return batch.parts["word_vectors"].embed(batch.tokens)
 
 
 @shared
 def inverse_norms(batch: Batch) -> Array:
     """For each token; 0 for one without a vector."""
-    vectors = batch.parts["word_vectors"]
-    squares = squared_norms(pieces(batch), vectors.table, vectors.squared_norms)
+    squares = squared_norms(embedding(batch), batch.parts["word_vectors"].squared_norms)
     inverse: Array = np.divide(1, np.sqrt(squares), out=np.zeros_like(squares), where=squares > 0)
     return inverse.take(batch.tokens.ids)
 
@@ -78,10 +75,3 @@ def _concepts(batch: Batch) -> Array:
     if batch.options.senses == "lesk":
         return lesk(batch.tokens.by_text(batch.entries))
     return builtin(Senses).first.take(batch.entries)
-
-
-@shared
-def _rows(batch: Batch) -> tuple[Ragged, Array]:
-    """The table rows of each text, and the token that each belongs to."""
-    by_token = pieces(batch).take(batch.tokens.ids)
-    return Ragged(by_token.values, by_token.offsets[batch.tokens.offsets]), by_token.owners

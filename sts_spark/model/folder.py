@@ -69,8 +69,7 @@ class StoredPart:
                 self._records[kind] = from_arrays(kind, self.arrays())
             except KeyError as error:
                 raise StsError(f"{self.location} lacks the array {error}. Rebuild it.") from None
-        record: Record = self._records[kind]
-        return record
+        return self._records[kind]
 
 
 class ModelFolder:

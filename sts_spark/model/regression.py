@@ -31,8 +31,7 @@ class Regression:
     def predict(self, features: Array) -> Array:
         """From a row for each feature, on the task's scale but not yet held to it."""
         sums = self.weights[:-1].T @ features + self.weights[-1][:, None]
-        predictions: Array = sums[0] + self.outputs @ np.tanh(sums[1:])
-        return predictions
+        return sums[0] + self.outputs @ np.tanh(sums[1:])
 
     def to_json(self) -> str:
         rows = zip(

@@ -55,8 +55,7 @@ class SentenceModel:
                     *(windows[row] for row in rows[start : start + step]), strict=True
                 )
                 np.add.at(sums, list(owners), length * self._run(np.array(ids, np.int64)))
-        vectors: Array = sums / np.linalg.norm(sums, axis=1, keepdims=True)
-        return vectors
+        return sums / np.linalg.norm(sums, axis=1, keepdims=True)
 
     def _run(self, ids: Array) -> Array:
         known = {
@@ -125,7 +124,7 @@ def fetch(name: str) -> SentenceSource:
         raise StsError(
             f"{name} lacks onnx/model.onnx or tokenizer.json. Give an ONNX export, as {MINILM} is."
         )
-    settings = {}
+    settings: dict[str, Any] = {}
     for file in (folder / file for file in _OTHER_FILES[1:] if (folder / file).is_file()):
         settings |= json.loads(file.read_bytes())
     window = settings.get("max_seq_length") or min(

@@ -12,8 +12,10 @@ from safetensors.numpy import load_file
 
 from sts_spark.compiled import Array, inline, kernel
 from sts_spark.errors import StsError
+from sts_spark.model.vectors import Embedding
 from sts_spark.text.characters import decode
 from sts_spark.text.index import Index, fingerprint, locate
+from sts_spark.text.memo import WordMemo
 from sts_spark.text.ragged import Ragged
 from sts_spark.text.strings import Strings
 from sts_spark.text.tokens import Tokens
@@ -35,16 +37,19 @@ class _Inventory(NamedTuple):
 @dataclass(frozen=True)
 class SubwordVectors:
     table: Array
+    """Rounded to one byte a value, so that the common rows stay in the CPU's cache."""
+    scales: Array
+    squared_norms: Array
     inventory: _Inventory
 
-    @cached_property
-    def squared_norms(self) -> Array:
-        squares: Array = np.einsum("ij,ij->i", self.table, self.table)
-        return squares
+    def embed(self, tokens: Tokens) -> Embedding:
+        """Of the tokens' types. Lower case scores a little better than the case as written."""
+        pieces = self._subwords(tokens.lower_types)
+        return Embedding(pieces, self.scales.take(pieces.values), self.table)
 
-    def pieces(self, tokens: Tokens) -> Ragged:
-        """For each type, the rows whose sum is its vector. Lower case scores a little better."""
-        return Ragged(*_cut(tokens.lower_types, self.inventory))
+    @cached_property
+    def _subwords(self) -> WordMemo:
+        return WordMemo(lambda words: Ragged(*_cut(words, self.inventory)))
 
 
 @cache
@@ -57,7 +62,24 @@ def wordllama() -> SubwordVectors:
     tokeniser = folder / "tokenizers" / "l2_supercat_tokenizer_config.json"
     rows = json.loads(tokeniser.read_bytes())["model"]["vocab"]
     subwords = Strings.of(word.replace(_WORD_START, " ") for word in sorted(rows, key=rows.get))
-    return SubwordVectors(table.astype(np.float32), _Inventory(Index.of(subwords), rows["<0x00>"]))
+    inventory = _Inventory(Index.of(subwords), rows["<0x00>"])
+    values = np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(np.float32)
+    return SubwordVectors(*_rounded(table.view(np.uint16), values), inventory)
+
+
+@kernel
+def _rounded(halves: Array, values: Array) -> tuple[Array, Array, Array]:
+    """The table in bytes, with each row's scale and squared norm. Numba has no 16-bit floats."""
+    table = np.empty(halves.shape, np.int8)
+    scales, squares = np.empty(len(table), np.float32), np.empty(len(table), np.float32)
+    for i in range(len(table)):
+        scales[i] = values[(halves[i] & 0x7FFF).max()] / 127
+        total = 0
+        for k in range(halves.shape[1]):
+            table[i, k] = np.rint(values[halves[i, k]] / scales[i])
+            total += table[i, k] * table[i, k]
+        squares[i] = total * scales[i] ** 2
+    return table, scales, squares
 
 
 @inline

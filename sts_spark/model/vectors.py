@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,15 @@ from sts_spark.text.ragged import Ragged
 from sts_spark.text.tokens import Tokens
 
 
+class Embedding(NamedTuple):
+    """The vector of term `t` is the sum of the rows in list `t` of `pieces`."""
+
+    pieces: Ragged
+    scales: Array
+    """What to multiply each piece by."""
+    table: Array
+
+
 @dataclass(frozen=True)
 class Vectors(Vocabulary):
     table: Array
@@ -18,10 +28,17 @@ class Vectors(Vocabulary):
 
     @cached_property
     def squared_norms(self) -> Array:
-        squares: Array = np.einsum("ij,ij->i", self.table, self.table)
-        return squares
+        return np.einsum("ij,ij->i", self.table, self.table)
 
-    def pieces(self, tokens: Tokens) -> Ragged:
-        """For each type, the rows whose sum is its vector: one, or none if it is unknown."""
-        rows = self.find(tokens)
-        return Ragged.of_lengths(rows[rows >= 0], rows >= 0)
+    @cached_property
+    def embedding(self) -> Embedding:
+        """Of the vocabulary's own terms."""
+        return self._of_rows(np.arange(len(self.table), dtype=np.int32))
+
+    def embed(self, tokens: Tokens) -> Embedding:
+        """Of the tokens' types. An unknown one has no pieces."""
+        return self._of_rows(self.find(tokens))
+
+    def _of_rows(self, rows: Array) -> Embedding:
+        pieces = Ragged.of_lengths(rows[rows >= 0], rows >= 0)
+        return Embedding(pieces, np.ones(len(pieces.values), np.float32), self.table)

@@ -45,7 +45,7 @@ class Layout:
 
     def reader(self, lines: Iterator[str]) -> Any:
         csv.field_size_limit(4 * LONGEST_TEXT)
-        quoting = csv.QUOTE_MINIMAL if self.is_quoted else csv.QUOTE_NONE
+        quoting: Any = csv.QUOTE_MINIMAL if self.is_quoted else csv.QUOTE_NONE
         delimiter = self.delimiter or ""
         return csv.reader(
             lines,

@@ -80,7 +80,9 @@ class _Reader:
         number, first = next(iter(files.items()))
         name = str(first.file.location)
         if first.layout is None:
-            return self._typed(typed_tables.parquet_rows(self.spark, number, [*files.values()]), name)
+            return self._typed(
+                typed_tables.parquet_rows(self.spark, number, [*files.values()]), name
+            )
         rows = self._sound(text_files.parsed_rows(self.spark, files, bool(self.request.bad_rows)))
         tasks = 2 * self.spark.sparkContext.defaultParallelism
         if not self.is_small and len(files) < tasks:

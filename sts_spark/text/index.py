@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sts_spark.compiled import Array, inline, kernel, load_word
+from sts_spark.compiled import Array, Writable, inline, kernel, load_word
 from sts_spark.text.strings import Strings
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
@@ -30,7 +30,14 @@ class Index(NamedTuple):
 
     @staticmethod
     def of_keys(keys: Array) -> "Index":
-        return Index(keys, _fill_slots(keys, 1 << (3 * len(keys)).bit_length()))
+        empty = np.full(1 << (3 * len(keys)).bit_length(), -1, np.int32)
+        return Index(keys, _fill_slots(keys, Writable(empty), 0))
+
+    def extended(self, keys: Array) -> "Index":
+        every = np.concatenate([self.keys, keys])
+        if 2 * len(every) >= len(self.slots):
+            return Index.of_keys(every)
+        return Index(every, _fill_slots(every, Writable(self.slots.copy()), len(self.keys)))
 
     def find(self, strings: Strings) -> Array:
         """The position of each string, or -1."""
@@ -83,8 +90,7 @@ def _slot(keys: Array, slots: Array, key: np.uint64) -> np.uint64:
 @inline
 def locate(index: Index, key: np.uint64) -> int:
     """The position of a fingerprint, or -1."""
-    position: int = index.slots[_slot(index.keys, index.slots, key)]
-    return position
+    return index.slots[_slot(index.keys, index.slots, key)]
 
 
 @kernel
@@ -119,9 +125,9 @@ def number(keys: Array) -> tuple[Array, Array]:
 
 
 @kernel
-def _fill_slots(keys: Array, size: int) -> Array:
-    slots = np.full(size, -1, np.int32)
-    for position in range(len(keys) - 1, -1, -1):
+def _fill_slots(keys: Array, table: Writable, first: int) -> Array:
+    slots = table.array
+    for position in range(len(keys) - 1, first - 1, -1):
         slots[_slot(keys, slots, keys[position])] = position
     return slots
 

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sts_spark.compiled import Array, inline, kernel, step
+from sts_spark.compiled import Array, inline, kernel, load_word, lowest_bit, step
 from sts_spark.text.characters import ALPHANUMERIC, CHARACTERS, DIGIT, LETTER, LOWER, SPACE, decode
 from sts_spark.text.index import Index, fingerprint, locate
 from sts_spark.text.strings import Strings
 from sts_spark.text.tokens import Tokens
 
 _PERIOD, _COMMA, _APOSTROPHE, _HYPHEN, _BACKTICK, _S = b".,'-`s"
+_BYTES = np.uint64(0x0101010101010101)
 _EDGE = -1
 """The class of what lies beyond either end of a text."""
 
@@ -52,6 +53,22 @@ def _skip(data: Array, classes: Array, position: int, end: int, wanted: int) -> 
             break
         position += width
     return position
+
+
+@inline
+def _skip_letters(data: Array, position: int, end: int) -> int:
+    """Past the ASCII letters here, eight bytes at a time, with no branch to guess for each."""
+    while position + 8 <= len(data):
+        word = load_word(data, position)
+        folded = (word | _BYTES * np.uint64(0x20)) & _BYTES * np.uint64(0x7F)
+        from_a, past_z = folded + _BYTES * np.uint64(0x1F), folded + _BYTES * np.uint64(0x05)
+        letters = (
+            int(np.int64(lowest_bit((~from_a | past_z | word) & _BYTES * np.uint64(0x80)))) >> 3
+        )
+        position += letters
+        if letters < 8 or position >= end:
+            break
+    return min(position, end)
 
 
 @inline
@@ -125,7 +142,13 @@ def _moses_spans(
             while data[end] & 0xC0 == 0x80:
                 end -= 1
         while position < end:
-            first = position
+            first, position = position, _skip_letters(data, position, end)
+            if first < position < end and data[np.uint64(position)] == 32:  # The usual case.
+                starts[np.uint64(count)], ends[np.uint64(count)] = first, position
+                count, position = count + 1, position + 1
+                if not 32 < data[np.uint64(position)] < 128:
+                    position = _skip(data, classes, position, end, SPACE)
+                continue
             while True:
                 position = _skip(data, classes, position, end, ALPHANUMERIC)
                 if position == end or data[position] == 32:

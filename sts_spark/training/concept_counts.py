@@ -1,6 +1,7 @@
 """Counting WordNet concepts. Spark counts the words; the driver shares them among their senses."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -20,7 +21,8 @@ _UNTAGGED = -1
 def count_concepts(passages: DataFrame, split_credit: bool) -> ConceptCounts:
     """Use a passage's own lemmas and tags where it has them, and otherwise its words."""
     rows = passages.mapInArrow(_count_forms, "class long, form long, count long")
-    totals = rows.groupBy("class", "form").sum("count").toPandas().sort_values(["class", "form"])
+    totals: Any = rows.groupBy("class", "form").sum("count").toPandas()
+    totals = totals.sort_values(["class", "form"])
     classes, forms, counts = totals.to_numpy(np.int64).reshape(-1, 3).T
     words, untagged = builtin(Dictionary).forms.take(forms), classes == _UNTAGGED
     credits = credit_words(words.take(untagged), counts[untagged], split_credit)

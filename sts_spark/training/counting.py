@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -54,7 +54,7 @@ def vocabularies(passages: DataFrame, min_counts: Mapping[str, int]) -> dict[str
     least = F.create_map(*(F.lit(x) for item in min_counts.items() for x in item))[F.col("unit")]
     kept_term = F.when(F.col("count") >= least, F.col("term")).alias("term")
     rows = term_counts(passages, list(min_counts)).groupBy("unit", kept_term)
-    counts = rows.agg(F.sum("count").alias("count"), F.count("*").alias("terms")).toPandas()
+    counts: Any = rows.agg(F.sum("count").alias("count"), F.count("*").alias("terms")).toPandas()
     counts = counts.sort_values(["count", "term"], ascending=[False, True])
     found = {}
     for unit, min_count in min_counts.items():

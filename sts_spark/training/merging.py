@@ -26,8 +26,7 @@ _LARGEST_WEIGHT = 500.0
 def damping(updates: Array, rate: float, shards: int) -> Array:
     """For each row, from 1 (sum the shards' changes) down to 1 / shards (average them)."""
     x = np.maximum(_STIFFNESS * rate * updates, 1e-9)
-    factors: Array = np.expm1(-shards * x) / (shards * np.expm1(-x))
-    return factors
+    return np.expm1(-shards * x) / (shards * np.expm1(-x))
 
 
 def harvest(weights: Array, base: Array, factors: Array, changes: Array) -> bool:

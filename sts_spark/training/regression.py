@@ -11,8 +11,10 @@ from sts_spark.model.regression import MARK_LENGTH, Regression
 from sts_spark.text.strings import Strings
 
 _UNITS = 6
-_PENALTY = 1e-2
+_PENALTY = 5e-3
 _MARKS = 12
+_FULL_VOICE = 200
+"""A source with this many pairs counts as much as any larger one."""
 
 
 def fit_regression(
@@ -22,11 +24,17 @@ def fit_regression(
 
     Datasets differ in how generous their raters were. Without the offsets, the regression would
     learn to tell them apart by length and the like, which carries over to no new dataset.
+    For the same reason each source, such as the headlines of all years, has an equal say.
     """
     mean, scale = features.mean(axis=1), np.maximum(features.std(axis=1), 1e-3)
     inputs = np.vstack([(features - mean[:, None]) / scale[:, None], np.ones(len(gold))])
-    groups = np.unique(groups, return_inverse=True)[1]
+    labels, groups = np.unique(groups, return_inverse=True)
     sizes, shape = np.bincount(groups), (len(inputs), 1 + _UNITS)
+    sources = np.unique([group.rpartition("/")[2] for group in labels], return_inverse=True)[1][
+        groups
+    ]
+    shares = 1 / np.maximum(np.bincount(sources), _FULL_VOICE)[sources]
+    shares /= shares.sum()
     penalty = _PENALTY + 3 / len(gold)
 
     def loss(parameters: Array) -> tuple[float, Array]:
@@ -35,9 +43,10 @@ def fit_regression(
         units = np.tanh(sums[1:])
         errors = sums[0] + outputs @ units - gold
         errors -= (np.bincount(groups, errors) / sizes)[groups]
-        slopes = np.vstack([errors, outputs[:, None] * (1 - units**2) * errors])
-        gradient = np.append(inputs @ slopes.T, units @ errors) / len(gold) + penalty * parameters
-        return (errors @ errors / len(gold) + penalty * parameters @ parameters) / 2, gradient
+        pulls = shares * errors
+        slopes = np.vstack([pulls, outputs[:, None] * (1 - units**2) * pulls])
+        gradient = np.append(inputs @ slopes.T, units @ pulls) + penalty * parameters
+        return (errors @ pulls + penalty * parameters @ parameters) / 2, gradient
 
     start = np.random.default_rng(0).normal(0, 0.2, shape[0] * shape[1] + _UNITS)
     best = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 200}).x

@@ -8,10 +8,9 @@ because proposals are weighed against each other a block of tokens at a time. A 
 from enum import IntEnum
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
-from sts_spark.compiled import Array, inline, step
+from sts_spark.compiled import Array, allocating, inline, step
 from sts_spark.methods.aligner.words import LONGEST_NAME, Words, may_paraphrase
 
 BLOCK = 128
@@ -57,7 +56,7 @@ class Board(NamedTuple):
     following: Array
 
 
-@numba.njit
+@allocating
 def new_board(words: Words) -> Board:
     size = len(words.tokens)
     return Board(

@@ -61,7 +61,7 @@ def _equivalences() -> list[tuple[int, ...]]:
 
 _EQUIVALENT = np.array(_equivalences(), np.int64)
 _PASSES = tuple(map(int, (Tag.VERB, Tag.NOUN, Tag.ADJECTIVE, Tag.ADVERB)))
-_NAME, _NOUN = int(Tag.NAME), int(Tag.NOUN)
+_NAME, _NOUN, _PUNCTUATION = int(Tag.NAME), int(Tag.NOUN), int(Tag.PUNCTUATION)
 
 
 @inline
@@ -122,13 +122,17 @@ def _link_class(words: Words, board: Board, a: Span, b: Span, block: int, word_c
             for second in _edges(words, j):
                 p, q = words.edges.values[first].token, words.edges.values[second].token
                 both_free = is_free(board, a, p) and is_free(board, b, q)
-                if both_free and _support(words, word_class, first, second):
+                if (
+                    both_free
+                    and words.tokens[p].is_content
+                    and _support(words, word_class, first, second)
+                ):
                     link(board, p, q, Reason.DEPENDENCY)
 
 
 @step
 def link_content_by_dependency(words: Words, board: Board, a: Span, b: Span) -> None:
-    """Verbs, nouns, adjectives and adverbs in turn, each along with the words that support it."""
+    """Verbs, nouns, adjectives, then adverbs, each with the content words that support it."""
     for word_class in _PASSES:
         for block in range(a.start, a.end, BLOCK):
             _link_class(words, board, a, b, block, word_class)
@@ -136,7 +140,7 @@ def link_content_by_dependency(words: Words, board: Board, a: Span, b: Span) -> 
 
 @step
 def link_stop_words_by_dependency(words: Words, board: Board, a: Span, b: Span) -> None:
-    """Similar stop words whose parents, or whose children, are linked."""
+    """Equal stop words whose parents, or whose children, are linked."""
     for block in range(a.start, a.end, BLOCK):
         for i in range(block, min(block + BLOCK, a.end)):
             if words.tokens[i].is_content or not is_free(board, a, i):
@@ -149,6 +153,7 @@ def link_stop_words_by_dependency(words: Words, board: Board, a: Span, b: Span) 
                         evidence += p.is_parent == q.is_parent and are_linked(
                             board, p.token, q.token
                         )
-                if evidence:
+                is_word = words.tokens[i].tag != _PUNCTUATION
+                if evidence and is_word and words.tokens[i].form == words.tokens[j].form:
                     propose(board, a, b, i, j, candidate_score(similarity(words, i, j), evidence))
         link_proposed(board, a, b, Reason.DEPENDENCY)

@@ -85,7 +85,7 @@ def link_stop_words(words: Words, board: Board, a: Span, b: Span) -> None:
 
     The more of the texts is linked already, the less evidence that takes.
     """
-    prior = 0.5 * min(_linked_share(board, a), _linked_share(board, b)) - 0.2
+    prior = 0.9 * min(_linked_share(board, a), _linked_share(board, b)) - 0.35
     for block in range(a.start, a.end, BLOCK):
         for i in range(block, min(block + BLOCK, a.end)):
             if not words.tokens[i].is_content and is_free(board, a, i):
@@ -97,6 +97,22 @@ def link_stop_words(words: Words, board: Board, a: Span, b: Span) -> None:
                             board, a, b, i, j, candidate_score(similarity(words, i, j), evidence)
                         )
         link_proposed(board, a, b, Reason.NEIGHBOURS)
+
+
+@step
+def link_gaps(words: Words, board: Board, a: Span, b: Span) -> None:
+    """Unlike stop words of one class that fill the same gap between links, as "in" and "of"."""
+    for i in range(a.start + 1, a.end - 1):
+        j = board.partners[i - 1] + 1
+        if (
+            j > 0
+            and is_free(board, a, i)
+            and is_free(board, b, j)
+            and board.partners[i + 1] == j + 1
+        ):
+            x, y = words.tokens[i], words.tokens[j]
+            if not (x.is_content or y.is_content) and x.tag == y.tag:
+                link(board, i, j, Reason.NEIGHBOURS)
 
 
 @inline

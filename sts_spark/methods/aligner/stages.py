@@ -38,6 +38,7 @@ def _align(words: Words, board: Board, a: Span, b: Span) -> None:
     if is_parsed:
         dependencies.link_stop_words_by_dependency(words, board, a, b)
     neighbours.link_stop_words(words, board, a, b)
+    neighbours.link_gaps(words, board, a, b)
 
 
 @step

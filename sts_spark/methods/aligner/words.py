@@ -1,7 +1,6 @@
 """What the aligner knows about each token, as numbers that its kernel can compare."""
 
 import re
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +22,7 @@ from sts_spark.text.characters import (
     first_classes,
 )
 from sts_spark.text.index import fingerprints, intern, number
+from sts_spark.text.memo import WordMemo
 from sts_spark.text.ragged import Ragged
 from sts_spark.text.strings import Strings
 
@@ -98,7 +98,7 @@ def describe(batch: Batch) -> Words:
     names = _names(name_types, batch.tokens.offsets)
     parts, part_offsets = _hyphen_parts(known)
     words, word_ids = intern(Strings.join(known, parts, _initials(batch, names)))
-    stems = words.size + number(_stem_keys(words))[1]
+    stems = words.size + number(_stem_keys(words).values)[1]
     _, part_stems, initials_stems = np.split(stems[word_ids], [known.size, known.size + parts.size])
 
     types = _describe_types(batch)
@@ -165,15 +165,12 @@ def _describe_types(batch: Batch) -> Array:
     return types
 
 
-def _stem_keys(words: Strings) -> Array:
+@WordMemo
+def _stem_keys(words: Strings) -> Ragged:
     """Fingerprints of Snowball stems, less idle marks: U.S. is US and 1,000 is 1000."""
     bare = [word if word.isalnum() else _IDLE_MARKS.sub("", word) for word in words.to_list()]
-    return fingerprints(Strings.of(_stemmer().stemWords(bare)))
-
-
-@cache
-def _stemmer() -> Stemmer.Stemmer:
-    return Stemmer.Stemmer("english", 0)
+    stems = Stemmer.Stemmer("english", 0).stemWords(bare)
+    return Ragged(fingerprints(Strings.of(stems)), np.arange(words.size + 1))
 
 
 def _hyphen_parts(words: Strings) -> tuple[Strings, Array]:
