@@ -72,7 +72,7 @@ def _perceptron(features: Array, ids: Array, offsets: Array, gold: Array, count:
             votes = np.zeros(PLACES * TAGS, np.int32)
             for row, first in active[1:]:
                 votes[first : first + TAGS] += weights[row, first : first + TAGS]
-            tag = best_tag(votes, votes, votes, weights[count + history])
+            tag = best_tag(votes, votes[TAGS:], votes[2 * TAGS :], weights[count + history, :TAGS])
             if gold[i] >= 0 and tag != gold[i]:
                 for row, first in active:
                     for column, change in ((first + gold[i], 1), (first + tag, -1)):

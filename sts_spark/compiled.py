@@ -1,4 +1,4 @@
-"""Decorators for the numba code, and the few machine operations that numba does not offer."""
+"""Decorators for the numba code."""
 
 import functools
 from collections.abc import Callable
@@ -6,9 +6,6 @@ from typing import Any, NamedTuple, ParamSpec, TypeVar, cast
 
 import numba
 import numpy as np
-from llvmlite import ir
-from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import intrinsic
 
 from sts_spark.kernel_cache import keep_compiled
 
@@ -65,20 +62,3 @@ def _read_only(value: Any) -> Any:
     if isinstance(value, tuple) and not isinstance(value, Writable):
         return cast(Any, value)._make(map(_read_only, value))
     return value
-
-
-@intrinsic
-def _load_word(_typing: Any, data: Any, _position: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        start = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        address = builder.gep(start, [arguments[1]])
-        return builder.load(builder.bitcast(address, ir.IntType(64).as_pointer()), align=1)
-
-    return numba.uint64(data, numba.int64), generate
-
-
-load_word = cast(Callable[[Array, int], np.uint64], _load_word)
-"""The eight bytes of `data` from `position` on, as one little-endian integer. Unchecked."""
-
-lowest_bit = cast(Callable[[np.uint64], int], trailing_zeros)
-"""The position of the lowest bit that is set; 64 if none is."""

@@ -17,6 +17,7 @@ from sts_spark.methods.transformer import sentence_sources
 from sts_spark.model.folder import MANIFEST, ModelFolder
 from sts_spark.model.parts import Parts
 from sts_spark.options import Options
+from sts_spark.storage import is_remote
 from sts_spark.text.characters import normalise
 from sts_spark.text.inputs import as_strings, check_length
 from sts_spark.text.ragged import runs_of_size
@@ -45,6 +46,9 @@ class Model:
                 f"{path} is not a model: it has no {MANIFEST}. Check the path, or make one with: "
                 f"sts-spark train CORPUS --model {path}"
             )
+        if not is_remote(folder.location.path):  # A remote part is checked when it is fetched.
+            for part in parts.values():
+                part.verified()
         return Model(Parts(parts), Options(**options), str(folder.location))
 
     def with_options(self, **options: Any) -> "Model":

@@ -49,7 +49,7 @@ def test_evaluate_weights_datasets_by_their_pairs_and_tests_the_difference(job, 
 
 
 def test_gold_may_be_written_in_several_ways_but_not_any(job, refusal, tmp_path):
-    (tmp_path / "in.csv").write_text("a;b;label\nx;x;Yes\nx;y;0\nx y;x z;0,5\nx;x;NA\n")
+    (tmp_path / "in.csv").write_text("a;b;label\nx;x;Yes\nx;y;0\nx y;x z;0,5\nx;x;NA\n;;1,5\n")
     (row,) = json.loads(job("evaluate", tmp_path / "in.csv", "--method", "baseline", "--json").out)[
         "results"
     ]

@@ -47,7 +47,7 @@ SAVED = {
     "capitals.csv": delimited(
         header=("ID", "Sentence 1", "SENTENCE_2", "Score"), quoting=csv.QUOTE_ALL
     ).encode(),
-    "tabs.tsv": delimited(delimiter="\t").encode(),
+    "tabs.tsv": delimited([ROWS[0], ("  ",), *ROWS[1:]], delimiter="\t").encode(),
     "packed.csv.gz": gzip.compress(delimited().encode()),
     "odd [1] 50%.csv": delimited().rstrip().encode(),
     "lines.jsonl": "\n\n".join(
@@ -276,6 +276,8 @@ def test_unknown_columns_are_listed(refusal, tmp_path):
     (tmp_path / "in.csv").write_text("first;second;worth\nx;y;1\n")
     assert "'first', 'second', 'worth'" in refusal("score", tmp_path / "in.csv")
     assert "--gold" in refusal("evaluate", tmp_path / "in.csv", "--columns", "FIRST,second")
+    (tmp_path / "in.tsv").write_text("id\tfirst\tsecond\n1\tx\ty\n2\tx\ty\n")
+    assert "'id', 'first', 'second'" in refusal("score", tmp_path / "in.tsv")
     assert "does not exist" in refusal("score", tmp_path / "nowhere.csv")
 
 

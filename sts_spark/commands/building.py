@@ -107,7 +107,10 @@ def _add_vocabularies(corpus: Corpus, folder: ModelFolder, units: Mapping[str, S
 def _add_vectors(corpus: Corpus, folder: ModelFolder, units: Mapping[str, Settings]) -> None:
     """Units train side by side, which uses the cores far better than threads on one table do."""
     context, unfinished = corpus.spark.sparkContext, set(units)
-    cores = context.defaultParallelism
+    cores, facts = (
+        context.defaultParallelism,
+        {u: _facts(corpus, **asdict(s)) for u, s in units.items()},
+    )
     is_local = str(context.master).split("[")[0] == "local"
     at_once = min(len(units), max(1, cores // max(s.shards for s in units.values())))
 
@@ -118,7 +121,7 @@ def _add_vectors(corpus: Corpus, folder: ModelFolder, units: Mapping[str, Settin
         vocabulary = folder.parts()[f"{unit}_vocabulary"].record(Vocabulary)
         training = Training(corpus, unit, vocabulary, units[unit], folder.location)
         vectors = training.run(free_cores)
-        folder.add({f"{unit}_vectors": (vectors, _facts(corpus, **asdict(units[unit])))})
+        folder.add({f"{unit}_vectors": (vectors, facts[unit])})
         training.checkpoint.remove()
         unfinished.remove(unit)
 

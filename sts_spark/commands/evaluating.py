@@ -68,7 +68,8 @@ def rated_pairs(pairs: Pairs) -> DataFrame:
         F.col(A).alias("a"),
         F.col(B).alias("b"),
     )
-    return rows.where(F.col("gold").isNotNull())
+    is_total = (F.col("a") == "") & (F.col("b") == "")  # As under a spreadsheet's last row.
+    return rows.where(F.col("gold").isNotNull() & ~F.coalesce(is_total, F.lit(False)))
 
 
 def _results(scored: DataFrame, names: list[str], supervised: list[str]) -> list[dict[str, Any]]:

@@ -69,10 +69,6 @@ class Corpus:
     def tally(self) -> dict[str, int]:
         return self._read[1]
 
-    @property
-    def characters(self) -> int:
-        return self.tally[_CHARACTERS]
-
     def summary(self) -> str:
         return "Corpus: " + "; ".join(f"{n:,} {what}" for what, n in self.tally.items()) + "."
 

@@ -28,7 +28,7 @@ class Paraphrases:
     def of_pairs(pairs: Iterable[tuple[str, str]]) -> "Paraphrases":
         distinct = sorted({link for a, b in pairs if a != b for link in ((a, b), (b, a))})
         words, ids = intern(Strings.of(word for link in distinct for word in link))
-        return Paraphrases(words, Ragged.grouping(ids[1::2], ids[::2], words.size))
+        return Paraphrases(words, Ragged.grouping(ids[1::2].astype(np.int32), ids[::2], words.size))
 
     @cached_property
     def _index(self) -> Index:

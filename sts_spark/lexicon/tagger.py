@@ -102,7 +102,7 @@ class Tagger:
 
     def tag(self, tokens: Tokens, forms: Array) -> Array:
         votes = _votes(self.features(tokens, forms), self.weights)
-        return _tag(tokens.ids, tokens.offsets, votes, self.transitions)
+        return _tag(tokens.ids, tokens.offsets, votes.reshape(-1, PLACES, TAGS), self.transitions)
 
 
 def suffix(words: Strings, length: int) -> Strings:
@@ -123,8 +123,8 @@ _NAME, _NOUN, _EDGE = int(Tag.NAME), int(Tag.NOUN), int(Tag.EDGE)
 @inline
 def best_tag(own: Array, before: Array, after: Array, transition: Array) -> int:
     best = np.int32(-(2**30))
-    for tag in range(TAGS):  # The tag rides in the low bits: one maximum finds both.
-        score = np.int16(own[tag] + before[TAGS + tag] + after[2 * TAGS + tag] + transition[tag])
+    for tag in range(len(transition)):  # The tag rides in the low bits: one max finds both.
+        score = np.int16(own[tag] + before[tag] + after[tag] + transition[tag])
         best = max(best, np.int32(score * TAGS + tag))
     return int(best & (TAGS - 1))
 
@@ -150,14 +150,16 @@ def _tag(ids: Array, offsets: Array, votes: Array, transitions: Array) -> Array:
         before, history, end = edge, _EDGE * TAGS + _EDGE, offsets[text + 1]
         for i in range(offsets[text], end):
             after = ids[i + 1] if i + 1 < end else edge
-            tag = best_tag(votes[ids[i]], votes[before], votes[after], transitions[history])
+            tag = best_tag(
+                votes[ids[i], 0], votes[before, 1], votes[after, 2], transitions[history]
+            )
             tags[i], before, history = tag, ids[i], history % TAGS * TAGS + tag
     return tags
 
 
 @kernel
 def _tagged_entries(entries: Array, ids: Array, tags: Array) -> Array:
-    chosen = np.empty(len(ids), np.int32)
+    chosen = np.empty(len(ids), np.int64)
     for i, tag in enumerate(tags):
         entry = entries[ids[i], tag if tag < _CLASSES else _NOUN]
         chosen[i] = entry if tag <= _NAME else -1

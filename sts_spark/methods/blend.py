@@ -32,14 +32,16 @@ def feature_names(name: str) -> list[str]:
     return [feature for feature in FEATURES if feature != "transformer" or name == "blend_neural"]
 
 
-@shared
 def as_fitted(batch: Batch, name: str) -> Batch:
     """The same texts with the parts that the blend was fitted on, and with no options."""
     sources = batch.parts.sources
-    own = {part: sources.get(f"{name}_{part}") for part in BLEND_INPUTS}
-    if batch.options == Options() and all(sources.get(part) is own[part] for part in own):
-        return batch
-    parts = {
-        part: source for part, source in (own | {MINILM: sources.get(MINILM)}).items() if source
-    }
+    is_same = all(sources.get(part) is sources.get(f"{name}_{part}") for part in BLEND_INPUTS)
+    return batch if is_same and batch.options == Options() else _with_fitted_parts(batch, name)
+
+
+@shared
+def _with_fitted_parts(batch: Batch, name: str) -> Batch:
+    names = {MINILM: MINILM} | {part: f"{name}_{part}" for part in BLEND_INPUTS}
+    sources = batch.parts.sources
+    parts = {part: sources[stored] for part, stored in names.items() if stored in sources}
     return Batch(batch.texts, Parts(parts), Options())

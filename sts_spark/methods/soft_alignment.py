@@ -3,7 +3,7 @@
 import numpy as np
 
 from sts_spark.compiled import Array, kernel
-from sts_spark.methods.vector_sums import dot, new_basket, sum_terms
+from sts_spark.methods.vector_sums import dot, new_basket, new_vectors, sum_terms
 from sts_spark.model.vectors import Embedding
 from sts_spark.text.ragged import Ragged
 
@@ -15,7 +15,10 @@ _SPAN = 128
 def nearest_cosines(words: Ragged, inverse_norms: Array, embedding: Embedding) -> Array:
     """`words` lists terms for each text, and `inverse_norms` goes with them. The least is 0."""
     nearest = np.zeros(len(words.values), np.float32)
-    units, basket = np.empty((2, _SPAN, embedding.table.shape[1]), np.float32), new_basket()
+    units, basket = (
+        new_vectors(2 * _SPAN, embedding.table.shape[1]).reshape(2, _SPAN, -1),
+        new_basket(embedding),
+    )
     first, end = np.empty(2, np.int64), np.empty(2, np.int64)
     pairs, lengths = (len(words.offsets) - 1) // 2, np.diff(words.offsets)
     for pair in range(pairs):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sts_spark.compiled import Array, allocating, inline, kernel
+from sts_spark.intrinsics import LANES, prefetch, sum_lanes
 from sts_spark.model.vectors import Embedding
 from sts_spark.text.ragged import Ragged
 
@@ -20,11 +21,21 @@ class Basket(NamedTuple):
 
     rows: Array
     weights: Array
+    part: Array
 
 
 @allocating
-def new_basket() -> Basket:
-    return Basket(np.zeros(_HELD + 4, np.uint32), np.zeros(_HELD + 4, np.float32))
+def new_basket(embedding: Embedding) -> Basket:
+    part = np.empty(embedding.table.shape[1], np.float32)
+    return Basket(np.zeros(_HELD, np.int64), np.zeros(_HELD, np.float32), part)
+
+
+@allocating
+def new_vectors(count: int, width: int) -> Array:
+    """Starting on a cache line, as a read that straddles two takes twice as long."""
+    room = np.empty(count * width + 16, np.float32)
+    start = -np.int64(room.ctypes.data) % 64 // 4
+    return room[start : start + count * width].reshape(count, width)
 
 
 @inline
@@ -36,19 +47,15 @@ def dot(a: Array, b: Array) -> np.float32:
 
 
 @inline
-def _add_rows(total: Array, table: Array, basket: Basket, count: int) -> None:
-    """Four at a time, which keeps more reads in flight and writes the total less often."""
-    rows, weights = basket
-    whole = count // 4 * 4
-    for i in range(0, whole, 4):
-        a, b, c, d = table[rows[i]], table[rows[i + 1]], table[rows[i + 2]], table[rows[i + 3]]
-        u, v, w, x = weights[i], weights[i + 1], weights[i + 2], weights[i + 3]
-        for k in range(len(total)):
-            total[k] += u * a[k] + v * b[k] + w * c[k] + x * d[k]
-    for i in range(whole, count):
-        a, u = table[rows[i]], weights[i]
-        for k in range(len(total)):
-            total[k] += u * a[k]
+def _sum_rows(out: Array, table: Array, rows: Array, weights: Array) -> None:
+    if len(out) >= LANES:
+        for column in range(0, len(out), LANES):
+            sum_lanes(out, table, rows, weights, min(column, len(out) - LANES))
+        return
+    for k in range(len(out)):
+        out[k] = 0
+        for i, row in enumerate(rows):
+            out[k] += weights[i] * table[row, k]
 
 
 @inline
@@ -56,27 +63,33 @@ def sum_terms(
     total: Array, embedding: Embedding, terms: Array, weights: Array, basket: Basket
 ) -> None:
     """Set `total` to the weighted sum of the terms' vectors."""
-    pieces, count = embedding.pieces, 0
-    for k in range(len(total)):
-        total[k] = 0
+    pieces, count, is_carried = embedding.pieces, 0, False
     for i in range(len(terms)):
         term = np.uint32(terms[i])
         for piece in range(np.uint64(pieces.offsets[term]), np.uint64(pieces.offsets[term + 1])):
-            basket.rows[count] = pieces.values[piece]
-            basket.weights[count] = weights[i] * embedding.scales[piece]
+            prefetch(embedding.table, pieces.values[piece])
+            basket.rows[np.uint64(count)] = pieces.values[piece]
+            basket.weights[np.uint64(count)] = weights[i] * embedding.scales[piece]
             count += weights[i] != 0
             if count == _HELD:
-                _add_rows(total, embedding.table, basket, count)
-                count = 0
-    _add_rows(total, embedding.table, basket, count)
+                _empty_into(total, is_carried, embedding.table, basket, count)
+                count, is_carried = 0, True
+    _empty_into(total, is_carried, embedding.table, basket, count)
+
+
+@inline
+def _empty_into(total: Array, adds: bool, table: Array, basket: Basket, count: int) -> None:
+    _sum_rows(basket.part if adds else total, table, basket.rows[:count], basket.weights[:count])
+    for k in range(len(total) if adds else 0):
+        total[k] += basket.part[k]
 
 
 @kernel
 def summed_cosine(texts: Ragged, weights: Array, embedding: Embedding) -> Array:
     """The cosine of two weighted sums of vectors."""
     pairs = (len(texts.offsets) - 1) // 2
-    cosines, basket = np.empty(pairs), new_basket()
-    sums = np.empty((2, embedding.table.shape[1]), np.float32)
+    cosines, basket = np.empty(pairs), new_basket(embedding)
+    sums = new_vectors(2, embedding.table.shape[1])
     for pair in range(pairs):
         for side in range(2):
             start, end = texts.offsets[side * pairs + pair], texts.offsets[side * pairs + pair + 1]
@@ -89,7 +102,7 @@ def summed_cosine(texts: Ragged, weights: Array, embedding: Embedding) -> Array:
 @kernel
 def squared_norms(embedding: Embedding, row_squares: Array) -> Array:
     """Of each term's vector. `row_squares` has those of the single rows, scaled."""
-    pieces, basket = embedding.pieces, new_basket()
+    pieces, basket = embedding.pieces, new_basket(embedding)
     squares = np.zeros(len(pieces.offsets) - 1, np.float32)
     total = np.empty(embedding.table.shape[1], np.float32)
     terms, one = np.arange(len(squares)), np.ones(1, np.float32)

@@ -36,7 +36,7 @@ class StoredPart:
     facts: Mapping[str, Any]
     """How it was made: settings and corpus statistics."""
     model: Location
-    _records: dict[type, Any] = field(default_factory=dict, compare=False)
+    _held: dict[type, Any] = field(default_factory=dict, compare=False)
 
     @property
     def digest(self) -> str:
@@ -47,29 +47,36 @@ class StoredPart:
     def location(self) -> Location:
         return self.model / f"{self.name}-{self.digest}"
 
+    def verified(self) -> Path:
+        """The part's folder on the local disk, once its files are known to be whole."""
+        if Path not in self._held:
+            if not self.location.exists():
+                raise StsError(f"{self.location} is missing. Copy the model again, or rebuild it.")
+            folder = self.location.on_disk(Path(_downloads().name))
+            for name, checksum in self.checksums.items():
+                file = folder / f"{name}.npy"
+                if not file.is_file() or _checksum(file) != checksum:
+                    raise StsError(
+                        f"{self.location / file.name} is missing, truncated or altered. "
+                        "Copy the model again, or rebuild it."
+                    )
+            self._held[Path] = folder
+        return self._held[Path]
+
     def arrays(self) -> dict[str, Array]:
-        if not self.location.exists():
-            raise StsError(f"{self.location} is missing. Copy the model again, or rebuild it.")
-        folder = self.location.on_disk(Path(_downloads().name))
-        for name, checksum in self.checksums.items():
-            file = folder / f"{name}.npy"
-            if not file.is_file() or _checksum(file) != checksum:
-                raise StsError(
-                    f"{self.location / file.name} is missing, truncated or altered. "
-                    "Copy the model again, or rebuild it."
-                )
+        folder = self.verified()
         try:
             return map_arrays(folder)
         except ValueError:
             raise StsError(f"{self.location} holds a file that is not a plain array.") from None
 
     def record(self, kind: type[Record]) -> Record:
-        if kind not in self._records:
+        if kind not in self._held:
             try:
-                self._records[kind] = from_arrays(kind, self.arrays())
+                self._held[kind] = from_arrays(kind, self.arrays())
             except KeyError as error:
                 raise StsError(f"{self.location} lacks the array {error}. Rebuild it.") from None
-        return self._records[kind]
+        return self._held[kind]
 
 
 class ModelFolder:

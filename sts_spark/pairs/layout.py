@@ -120,10 +120,12 @@ def _known_without_header(blank: Layout, lines: list[str]) -> Layout | None:
     rows = [line.rstrip("\r\n").split("\t") for line in lines if line.strip()][:100]
     for columns in (("gold", *TEXTS), _STS_BENCHMARK):
         has_notes, at = columns == _STS_BENCHMARK, columns.index("gold")
-        golds = [
-            r[at] for r in rows if len(r) == len(columns) or (has_notes and len(r) > len(columns))
+        fits = [
+            (len(row) == len(columns) or (has_notes and len(row) > len(columns)))
+            and (not row[at] or bool(_NUMBER.fullmatch(row[at])))
+            for row in rows
         ]
-        if 2 * sum(not gold or bool(_NUMBER.fullmatch(gold)) for gold in golds) > len(rows):
+        if fits[0] and 2 * sum(fits) >= len(rows):
             return replace(blank, columns=columns, has_notes=has_notes)
     return None
 
@@ -156,7 +158,9 @@ def _tabs_are_quoted(layout: Layout, lines: list[str]) -> bool:
     """
     quoted = _rows(replace(layout, is_quoted=True), lines)
     raw = _rows(replace(layout, is_quoted=False), lines) or []
-    if quoted is None or any(len(row) != len(layout.columns) for row in quoted[:-1] if any(row)):
+    if quoted is None or any(
+        len(row) != len(layout.columns) for row in quoted[:-1] if "".join(row).strip()
+    ):
         return False
     if list(map(len, quoted)) != list(map(len, raw[: len(quoted)])):
         return True

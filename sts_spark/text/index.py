@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sts_spark.compiled import Array, Writable, inline, kernel, load_word
+from sts_spark.compiled import Array, Writable, inline, kernel
+from sts_spark.intrinsics import load_word
 from sts_spark.text.strings import Strings
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
@@ -104,7 +105,7 @@ def fingerprints(strings: Strings) -> Array:
 @kernel
 def number(keys: Array) -> tuple[Array, Array]:
     """Where each distinct fingerprint first occurs, and each one's rank in that order."""
-    ids = np.empty(len(keys), np.int32)
+    ids = np.empty(len(keys), np.int64)  # As NumPy wants its indices.
     firsts = np.empty(len(keys), np.int64)
     distinct = np.empty(len(keys), np.uint64)
     count = done = 0

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sts_spark.compiled import Array, inline, kernel, load_word, lowest_bit, step
+from sts_spark.compiled import Array, inline, kernel, step
+from sts_spark.intrinsics import load_word, lowest_bit
 from sts_spark.text.characters import ALPHANUMERIC, CHARACTERS, DIGIT, LETTER, LOWER, SPACE, decode
 from sts_spark.text.index import Index, fingerprint, locate
 from sts_spark.text.strings import Strings

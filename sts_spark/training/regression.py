@@ -20,7 +20,7 @@ _FULL_VOICE = 200
 def fit_regression(
     names: Sequence[str], features: Array, gold: Array, groups: Array, marks: Iterable[str] = ()
 ) -> Regression:
-    """Each group of pairs gets an offset of its own while fitting, and the mean offset is kept.
+    """Each group of pairs gets an offset of its own while fitting, and the median one is kept.
 
     Datasets differ in how generous their raters were. Without the offsets, the regression would
     learn to tell them apart by length and the like, which carries over to no new dataset.
@@ -54,7 +54,7 @@ def fit_regression(
     weights[:-1] /= scale[:, None]
     weights[-1] -= mean @ weights[:-1]
     fitted = Regression(Strings.of(names), weights, best[-_UNITS:], Strings.of(marks))
-    weights[-1, 0] += np.mean(gold - fitted.predict(features))
+    weights[-1, 0] += np.median(np.bincount(groups, gold - fitted.predict(features)) / sizes)
     return fitted
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sts_spark.compiled import Array, allocating, inline, step
+from sts_spark.compiled import Array, allocating, inline
 from sts_spark.methods.aligner.words import LONGEST_NAME, Words, may_paraphrase
 
 BLOCK = 128
@@ -131,7 +131,7 @@ def rank(board: Board) -> int:
     return len(proposals)
 
 
-@step
+@inline
 def post(words: Words, board: Board, text: Span) -> None:
     """List each token under its form, its lemma and their stems."""
     heads = board.heads[text.side]
@@ -142,7 +142,7 @@ def post(words: Words, board: Board, text: Span) -> None:
                 board.following[_KEYS * i + k], heads[key] = heads[key], _KEYS * i + k
 
 
-@step
+@inline
 def unpost(words: Words, board: Board, text: Span) -> None:
     heads = board.heads[text.side]
     for token in words.tokens[text.start : text.end]:

@@ -1,6 +1,6 @@
 """The stages that choose between similar words by the words around them."""
 
-from sts_spark.compiled import inline, step
+from sts_spark.compiled import inline
 from sts_spark.methods.aligner.board import (
     BLOCK,
     Board,
@@ -24,7 +24,7 @@ def candidate_score(word_similarity: float, evidence: float) -> int:
     return round(9000 * word_similarity + 1000 * evidence)
 
 
-@step
+@inline
 def _textual_evidence(words: Words, a: Span, b: Span, i: int, j: int) -> float:
     """The summed similarity of the content words near `i` to those near `j`."""
     evidence = 0.0
@@ -36,7 +36,7 @@ def _textual_evidence(words: Words, a: Span, b: Span, i: int, j: int) -> float:
     return evidence
 
 
-@step
+@inline
 def _place_evidence(board: Board, a: Span, b: Span, i: int, j: int) -> float:
     """Positive when `i` and `j` stand in matching places among the links made so far.
 
@@ -54,7 +54,7 @@ def _place_evidence(board: Board, a: Span, b: Span, i: int, j: int) -> float:
     return 0.5 * left + right - 1.35 * apart
 
 
-@step
+@inline
 def link_content_words(words: Words, board: Board, a: Span, b: Span) -> None:
     """Similar content words, one to one, best supported first. No support is needed."""
     for block in range(a.start, a.end, BLOCK):
@@ -79,7 +79,7 @@ def _linked_share(board: Board, text: Span) -> float:
     return linked / (text.end - text.start)
 
 
-@step
+@inline
 def link_stop_words(words: Words, board: Board, a: Span, b: Span) -> None:
     """Similar stop words and punctuation that stand in matching places.
 
@@ -99,7 +99,7 @@ def link_stop_words(words: Words, board: Board, a: Span, b: Span) -> None:
         link_proposed(board, a, b, Reason.NEIGHBOURS)
 
 
-@step
+@inline
 def link_gaps(words: Words, board: Board, a: Span, b: Span) -> None:
     """Unlike stop words of one class that fill the same gap between links, as "in" and "of"."""
     for i in range(a.start + 1, a.end - 1):

@@ -1,6 +1,6 @@
 """The stages that link sequences: endings, identical runs, hyphenated words and names."""
 
-from sts_spark.compiled import inline, step
+from sts_spark.compiled import inline
 from sts_spark.methods.aligner.board import (
     BLOCK,
     Board,
@@ -16,7 +16,7 @@ from sts_spark.methods.aligner.board import (
 from sts_spark.methods.aligner.words import LONGEST_NAME, Words, same_stem
 
 
-@step
+@inline
 def link_endings(words: Words, board: Board, a: Span, b: Span) -> None:
     """The last tokens if they are the same, or a final . or ! that may have a quote after it."""
     for back_a, back_b in ((1, 1), (2, 1), (1, 2), (2, 2)):
@@ -36,7 +36,7 @@ def _continues(words: Words, board: Board, a: Span, b: Span, i: int, j: int) -> 
     return bool(both_free and words.tokens[i].form == words.tokens[j].form)
 
 
-@step
+@inline
 def link_identical_runs(words: Words, board: Board, a: Span, b: Span) -> None:
     """Common runs of two or more tokens that hold a content word, longest first."""
     for block in range(a.start, a.end, BLOCK):
@@ -61,7 +61,7 @@ def link_identical_runs(words: Words, board: Board, a: Span, b: Span) -> None:
                     link(board, i + k, j + k, Reason.IDENTICAL_RUN)
 
 
-@step
+@inline
 def link_hyphenated(words: Words, board: Board, a: Span, b: Span, shortest: int) -> None:
     """A hyphenated word of `a` to at least `shortest` of its parts, in a row in `b`."""
     parts = words.hyphen_parts
@@ -84,7 +84,7 @@ def link_hyphenated(words: Words, board: Board, a: Span, b: Span, shortest: int)
                     break
 
 
-@step
+@inline
 def link_acronyms(words: Words, board: Board, a: Span, b: Span) -> None:
     """Each word of a name in `a` to the acronym in `b` that spells its initials."""
     for i in range(a.start, a.end):
@@ -97,7 +97,7 @@ def link_acronyms(words: Words, board: Board, a: Span, b: Span) -> None:
                     break
 
 
-@step
+@inline
 def link_fuller_names(words: Words, board: Board, a: Span, b: Span) -> None:
     """Where all of a name in `a` is linked into a longer one, link that one's other words too.
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sts_spark.compiled import Array, kernel, step
+from sts_spark.compiled import Array, inline, kernel, step
 from sts_spark.methods.aligner import dependencies, neighbours, sequences
 from sts_spark.methods.aligner.board import Board, Span, link_count, new_board, post, unpost
 from sts_spark.methods.aligner.words import Words, describe
@@ -21,7 +21,7 @@ def alignment(batch: Batch) -> Alignment:
     return Alignment(*_align_pairs(describe(batch)))
 
 
-@step
+@inline
 def _align(words: Words, board: Board, a: Span, b: Span) -> None:
     is_parsed = len(words.edges.offsets) > 1
     sequences.link_endings(words, board, a, b)
