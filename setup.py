@@ -5,7 +5,7 @@ from setuptools import find_packages, setup
 
 HERE = Path(__file__).parent
 VERSION = re.findall(r'__version__ = "(.+)"', (HERE / "sts_spark" / "__init__.py").read_text())[0]
-NEURAL = ["huggingface-hub>=0.23", "onnxruntime>=1.17", "tokenizers>=0.19"]
+NEURAL = ["huggingface-hub>=0.23", "onnxruntime>=1.17", "tokenizers>=0.19,<1"]
 
 setup(
     name="sts-spark",

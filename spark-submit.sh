@@ -62,12 +62,25 @@ fi
 if $in_cluster; then
   unset PYSPARK_DRIVER_PYTHON
   options+=(--conf "spark.pyspark.python=$PYSPARK_PYTHON")
-elif [[ -z ${STS_SPARK_LOG:-} ]]; then
-  export SPARK_SUBMIT_OPTS="-Dlog4j2.configurationFile=$here/conf/log4j2.properties ${SPARK_SUBMIT_OPTS:-}"
+else
+  # Spark would merge the job's messages into its results, so they go round it through a pipe.
+  mkfifo "$scratch/messages"
+  cat "$scratch/messages" >&2 &
+  exec 3>"$scratch/messages"
+  printf '#!/usr/bin/env bash\nexec %q "$@" 2>%q\n' "$python" "$scratch/messages" >"$scratch/python"
+  chmod +x "$scratch/python"
+  PYSPARK_DRIVER_PYTHON=$scratch/python
+  if [[ -z ${STS_SPARK_LOG:-} ]]; then
+    export SPARK_SUBMIT_OPTS="-Dlog4j2.configurationFile=$here/conf/log4j2.properties ${SPARK_SUBMIT_OPTS:-}"
+  fi
 fi
 
 SPARK_HOME=$spark_home "$spark_home/bin/spark-submit" ${options[@]+"${options[@]}"} \
-  ${archives:+--archives "$archives"} --py-files "$scratch/sts_spark.zip$py_files" "$script" "$@" &
+  ${archives:+--archives "$archives"} --py-files "$scratch/sts_spark.zip$py_files" "$script" "$@" 3>&- &
 submitted=$!
 trap 'kill "$submitted"' INT TERM
-wait "$submitted"
+status=0
+wait "$submitted" || status=$?
+exec 3>&-
+wait
+exit "$status"
