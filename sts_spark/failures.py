@@ -14,7 +14,12 @@ _CAUSE = re.compile(r"^Caused by: (?:[\w.$]+: )*(.*)", re.MULTILINE)
 _PYTHON_ERROR = re.compile(r"^\s*(\w[\w.]*(?:Error|Exception): .*)", re.MULTILINE)
 
 
-def explain_failure(error: BaseException) -> str | None:
+def is_corruption(error: BaseException) -> bool:
+    signs = ("is corrupt", "while reading file", "java.io.EOFException", "io.compress")
+    return any(sign in str(error) for sign in signs) or bool(_UNREADABLE.search(str(error)))
+
+
+def explain_failure(error: BaseException, reading: str | None = None) -> str | None:
     """None for an error that is neither bad input nor Spark's, and so is a fault of ours."""
     if isinstance(error, StsError):
         return str(error)
@@ -27,10 +32,8 @@ def explain_failure(error: BaseException) -> str | None:
         return raised[1]
     causes = _PYTHON_ERROR.findall(report) if "Traceback" in report else _CAUSE.findall(report)
     cause = causes[-1] if causes else " ".join(report.split("\n\tat ")[0].split("\n")[:2])
-    if file := _UNREADABLE.search(report):
-        return (
-            f"{plain_path(file[1])} is corrupt or truncated ({cause[:200]}). Replace or remove it."
-        )
+    if path := plain_path(file[1]) if (file := _UNREADABLE.search(report)) else reading:
+        return f"{path} is corrupt or truncated ({cause[:200]}). Replace or remove it."
     return f"Spark failed: {cause[:500]} (For Spark's log, set STS_SPARK_LOG=WARN.)"
 
 

@@ -17,7 +17,7 @@ from sts_spark.corpora.format import Tally
 from sts_spark.corpora.registry import FORMATS
 from sts_spark.corpora.survey import check_whole, survey
 from sts_spark.errors import StsError
-from sts_spark.failures import explain_failure, plain_path
+from sts_spark.failures import explain_failure, is_corruption, plain_path
 from sts_spark.progress import say
 from sts_spark.storage import File
 
@@ -85,8 +85,7 @@ class Corpus:
         if frames:
             say(f"Reading {tally['files read']:,} file(s) as {', '.join(sound)}")
             rows = reduce(DataFrame.union, frames).persist(StorageLevel.DISK_ONLY)
-            notes = rows.where(F.col("note").isNotNull()).groupBy("note").sum("amount")
-            tally.update({note: amount for note, amount in notes.collect() if amount})
+            tally.update(self._notes(rows))
         if not tally[_KEPT]:
             raise StsError(
                 f"The corpus is empty: no text in {', '.join(self._request.paths)}. Check the "
@@ -101,24 +100,40 @@ class Corpus:
             for file in files:
                 check_whole(file, name)
             return files
-        groups = (files[i : i + _FILES_PER_CHECK] for i in range(0, len(files), _FILES_PER_CHECK))
-        return [file for group in groups for file in self._without_corrupt(name, group)]
-
-    def _without_corrupt(self, name: str, files: list[File]) -> list[File]:
-        try:
-            for file in files:
-                check_whole(file, name)
-            if files:
-                self._rows(name, files).count()
-        except Exception as error:
-            message = explain_failure(error) or ""
-            rest = [file for file in files if not message.startswith(f"{file.location} is corrupt")]
-            if len(rest) == len(files):
-                raise
+        corrupt = dict(self._corrupt_files(name, files))
+        for message in corrupt.values():
             say(f"Skipping: {message.removesuffix(' Replace or remove it.')}")
-            self._passed_over["corrupt files dropped"] += 1
-            return self._without_corrupt(name, rest)
-        return files
+        self._passed_over["corrupt files dropped"] += len(corrupt)
+        return [file for file in files if file not in corrupt]
+
+    def _corrupt_files(self, name: str, files: list[File]) -> Iterator[tuple[File, str]]:
+        """Each with its message. They are found by halving, as Spark 3 does not name them."""
+        if len(files) <= _FILES_PER_CHECK:
+            try:
+                for file in files:
+                    check_whole(file, name)
+                self._rows(name, files).count()
+                return
+            except Exception as error:
+                if not is_corruption(error):
+                    raise
+                if len(files) == 1:
+                    yield files[0], explain_failure(error, str(files[0].location)) or ""
+                    return
+        for half in (files[: len(files) // 2], files[len(files) // 2 :]):
+            yield from self._corrupt_files(name, half)
+
+    def _notes(self, rows: DataFrame) -> dict[str, int]:
+        """This is the pass that reads the corpus."""
+        notes = rows.where(F.col("note").isNotNull()).groupBy("note").sum("amount")
+        try:
+            return {note: amount for note, amount in notes.collect() if amount}
+        except Exception as error:
+            if is_corruption(error) and " is corrupt" not in (explain_failure(error) or ""):
+                for name, files in self._files.items():
+                    for _, message in self._corrupt_files(name, files):
+                        raise StsError(message) from None
+            raise
 
     def _rows(self, name: str, files: list[File]) -> DataFrame:
         form, paths = FORMATS[name], [file.location.pattern for file in files]
