@@ -11,7 +11,7 @@ from sts_spark.model.regression import MARK_LENGTH, Regression
 from sts_spark.text.strings import Strings
 
 _UNITS = 6
-_PENALTY = 5e-3
+_PENALTY = 1e-2
 _MARKS = 12
 _FULL_VOICE = 200
 """A source with this many pairs counts as much as any larger one."""
