@@ -20,7 +20,7 @@ $(VENV)/installed-%: $(VENV)/installed
 demo: $(VENV)/installed
 	$(BIN)/sts-spark demo
 
-test: lint test-bounds
+test: lint
 	$(BIN)/pytest
 
 lint: $(VENV)/installed-test

@@ -1,5 +1,6 @@
 """`Model.score` against its peers on one core, from Python strings to scores."""
 
+import gc
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -10,6 +11,7 @@ from benchmarks.inputs import Pairs
 from benchmarks.peers import Scorer
 from benchmarks.race import race
 from sts_spark import Model
+from sts_spark.text.memo import WordMemo
 
 _SECONDS = 0.4
 """Each contender gets as many pairs as take it about this long."""
@@ -18,9 +20,14 @@ _SECONDS = 0.4
 def rates(contenders: dict[str, Scorer], pairs: Pairs, repeats: int) -> dict[str, float]:
     """Pairs per second."""
     samples = {name: _sample(score, pairs) for name, score in contenders.items()}
-    seconds = race(
-        {name: partial(contenders[name], *samples[name]) for name in contenders}, repeats
-    )
+    memos = [thing for thing in gc.get_objects() if isinstance(thing, WordMemo)]
+
+    def run(name: str) -> None:
+        for memo in memos:  # Or we would have seen every word of the input before.
+            memo.forget()
+        contenders[name](*samples[name])
+
+    seconds = race({name: partial(run, name) for name in contenders}, repeats)
     return {name: len(samples[name].a) / seconds[name] for name in contenders}
 
 

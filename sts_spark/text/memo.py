@@ -20,6 +20,9 @@ class WordMemo:
         self._function = function
         self._known: tuple[Index, Ragged] | None = None  # Replaced whole, so threads may share it.
 
+    def forget(self) -> None:
+        self._known = None
+
     def __call__(self, words: Strings) -> Ragged:
         keys = fingerprints(words)
         index, lists = self._known or (
