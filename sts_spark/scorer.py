@@ -27,6 +27,10 @@ from sts_spark.text.tokens import Tokens
 _BATCH_BYTES = 1 << 21
 """Of text. More spreads the work on each word type over more tokens; less stays in the cache."""
 
+# Once glibc has freed a block this large, it keeps each batch's scratch arrays for the next,
+# rather than return them to the system and fault them in again. That saves up to half the time.
+np.empty(31 << 20, np.uint8)
+
 
 @dataclass(frozen=True, repr=False)
 class Model:

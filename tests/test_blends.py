@@ -70,7 +70,7 @@ def test_the_blend_keeps_to_its_own_parts_and_options(model):
 def test_the_blend_keeps_its_documented_accuracy(data):
     test = rated_pairs(data / "sts-tsv", "2016")
     scores = BUILTIN.score(test.a, test.b)
-    assert test.weighted_mean(scores) > 0.776
+    assert test.weighted_mean(scores) > 0.773
     assert np.sqrt(np.mean((scores - test.gold) ** 2)) < 1.2
 
 

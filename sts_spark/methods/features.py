@@ -17,6 +17,7 @@ from sts_spark.methods.transformer import sentence_cosine
 from sts_spark.methods.word_vectors import embedding, inverse_norms, weighted_cosine, word_sum
 from sts_spark.options import MINILM
 from sts_spark.text.characters import ALPHANUMERIC
+from sts_spark.text.ragged import Ragged
 
 _NUMERAL_WEIGHT = 2.5
 _LONG_SENTENCE = 30
@@ -55,19 +56,18 @@ def _leftover_cosine(batch: Batch) -> Array:
 @shared
 def _credits(batch: Batch) -> Array:
     """1 for an aligned token and, for another content word, the cosine of the nearest opposite."""
-    credits = np.zeros(len(batch.tokens.ids), np.float32)
-    words = batch.tokens.by_text(batch.tokens.ids).where(_content(batch))
-    scales = inverse_norms(batch)[_content(batch)]
-    credits[_content(batch)] = nearest_cosines(words, scales, embedding(batch))
-    credits[_aligned(batch)] = 1
-    return credits
+    tokens, content = batch.tokens, np.flatnonzero(_content(batch))
+    words = Ragged(tokens.ids.take(content), np.searchsorted(content, tokens.offsets))
+    credits = np.zeros(len(tokens.ids), np.float32)
+    credits[content] = nearest_cosines(words, inverse_norms(batch).take(content), embedding(batch))
+    return np.maximum(np.minimum(credits, 1), _aligned(batch))
 
 
 @shared
 def _cover(batch: Batch) -> Array:
     """The share of each text's mass that the other accounts for."""
     covered = _by_side(batch, _masses(batch) * np.sqrt(_credits(batch)))
-    return np.sort(np.nan_to_num(covered / _by_side(batch, _masses(batch))), axis=0)
+    return _least_and_most(np.nan_to_num(covered / _by_side(batch, _masses(batch))))
 
 
 def _missed(batch: Batch) -> Array:
@@ -148,9 +148,13 @@ def _by_side(batch: Batch, per_token: Array) -> Array:
     return batch.tokens.by_text(per_token).sums().reshape(2, -1)
 
 
+def _least_and_most(sides: Array) -> Array:
+    return np.stack([np.minimum(*sides), np.maximum(*sides)])
+
+
 def _stray(batch: Batch, is_wanted: Array) -> Array:
     """How many such tokens of each text have no partner."""
-    return np.sort(_levelled(batch, _by_side(batch, is_wanted & ~_aligned(batch))), axis=0)
+    return _least_and_most(_levelled(batch, _by_side(batch, is_wanted & ~_aligned(batch))))
 
 
 def _levelled(batch: Batch, amounts: Array) -> Array:

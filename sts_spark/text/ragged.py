@@ -53,7 +53,7 @@ class Ragged(NamedTuple):
         return Ragged(self.values[kept], np.searchsorted(kept, self.offsets))
 
     def sums(self) -> Array:
-        return _sums(self.values.astype(np.float64, copy=False), self.offsets)
+        return _sums(self.values.astype(np.float32, copy=False), self.offsets)
 
 
 def runs_of_size(sizes: Array, size: int) -> Iterator[slice]:
@@ -78,6 +78,8 @@ def _take(lists: Ragged, rows: Array) -> tuple[Array, Array]:
 def _sums(values: Array, offsets: Array) -> Array:
     sums = np.zeros(len(offsets) - 1)
     for i in range(len(sums)):
-        for k in range(offsets[i], offsets[i + 1]):
-            sums[i] += values[k]
+        total = 0.0
+        for k in range(np.uint64(offsets[i]), np.uint64(offsets[i + 1])):
+            total += values[k]
+        sums[i] = total
     return sums
