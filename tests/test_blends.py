@@ -60,6 +60,11 @@ def test_the_blend_notices_meaning_numbers_and_negation():
     assert negated < BUILTIN.score([text], [text.replace("bought", "just bought")])[0]
 
 
+def test_the_blend_compares_texts_of_stop_words_alone():
+    alike, unlike = BUILTIN.score(["What is it?"] * 2, ["what is it", "A bird sings."])
+    assert alike > 4 > 1 > unlike
+
+
 def test_the_blend_keeps_to_its_own_parts_and_options(model):
     pairs = invented.pairs(30)
     np.testing.assert_array_equal(
@@ -70,7 +75,7 @@ def test_the_blend_keeps_to_its_own_parts_and_options(model):
 def test_the_blend_keeps_its_documented_accuracy(data):
     test = rated_pairs(data / "sts-tsv", "2016")
     scores = BUILTIN.score(test.a, test.b)
-    assert test.weighted_mean(scores) > 0.773
+    assert test.weighted_mean(scores) > 0.777
     assert np.sqrt(np.mean((scores - test.gold) ** 2)) < 1.2
 
 

@@ -6,16 +6,18 @@ import numpy as np
 
 from sts_spark.compiled import Array
 from sts_spark.methods.batch import Batch, shared
-from sts_spark.methods.features import FEATURES, token_weights
+from sts_spark.methods.features import FEATURES, both_have, content, token_weights
 from sts_spark.model.parts import BLEND_INPUTS, Parts
 from sts_spark.options import MINILM, Options
 
 
 def blend(batch: Batch, name: str) -> Array:
-    predicted = batch.parts[name].predict(np.stack(list(inputs(batch, name).values())))
-    fitted = as_fitted(batch, name)
-    has_words = np.all(fitted.sides(fitted.tokens.by_text(token_weights(fitted)).sums()), axis=0)
-    return np.where(has_words & ~batch.equal, predicted, np.nan)
+    """A text of stop words alone leaves most features blank, so there the cosine stands."""
+    seen, fitted = inputs(batch, name), as_fitted(batch, name)
+    predicted = batch.parts[name].predict(np.stack(list(seen.values())))
+    cosine = seen.get("transformer", seen["plain_cosine"])
+    scores = np.where(both_have(fitted, content(fitted)), predicted, 5 * cosine)
+    return np.where(both_have(fitted, token_weights(fitted)) & ~batch.equal, scores, np.nan)
 
 
 def inputs(batch: Batch, name: str) -> dict[str, Array]:

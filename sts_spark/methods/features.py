@@ -45,7 +45,7 @@ def _cosine(batch: Batch) -> Array:
 
 
 def _content_cosine(batch: Batch) -> Array:
-    return weighted_cosine(batch, _halfway_weights(batch) * _content(batch))
+    return weighted_cosine(batch, _halfway_weights(batch) * content(batch))
 
 
 def _leftover_cosine(batch: Batch) -> Array:
@@ -56,10 +56,10 @@ def _leftover_cosine(batch: Batch) -> Array:
 @shared
 def _credits(batch: Batch) -> Array:
     """1 for an aligned token and, for another content word, the cosine of the nearest opposite."""
-    tokens, content = batch.tokens, np.flatnonzero(_content(batch))
-    words = Ragged(tokens.ids.take(content), np.searchsorted(content, tokens.offsets))
+    tokens, places = batch.tokens, np.flatnonzero(content(batch))
+    words = Ragged(tokens.ids.take(places), np.searchsorted(places, tokens.offsets))
     credits = np.zeros(len(tokens.ids), np.float32)
-    credits[content] = nearest_cosines(words, inverse_norms(batch).take(content), embedding(batch))
+    credits[places] = nearest_cosines(words, inverse_norms(batch).take(places), embedding(batch))
     return np.maximum(np.minimum(credits, 1), _aligned(batch))
 
 
@@ -86,7 +86,7 @@ def _matched(batch: Batch) -> Array:
 
 
 def _stop_word_cover(batch: Batch) -> Array:
-    return aligned_share(batch, (token_weights(batch) > 0) & ~_content(batch))
+    return aligned_share(batch, (token_weights(batch) > 0) & ~content(batch))
 
 
 @shared
@@ -128,7 +128,7 @@ def _aligned(batch: Batch) -> Array:
 
 
 @shared
-def _content(batch: Batch) -> Array:
+def content(batch: Batch) -> Array:
     return np.ascontiguousarray(describe(batch).tokens["is_content"])
 
 
@@ -146,6 +146,10 @@ def _masses(batch: Batch) -> Array:
 
 def _by_side(batch: Batch, per_token: Array) -> Array:
     return batch.tokens.by_text(per_token).sums().reshape(2, -1)
+
+
+def both_have(batch: Batch, per_token: Array) -> Array:
+    return np.logical_and(*_by_side(batch, per_token))
 
 
 def _least_and_most(sides: Array) -> Array:
