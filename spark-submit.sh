@@ -45,15 +45,17 @@ if [[ ! -f $script ]]; then
 fi
 shift
 
+if ! $has_master && [[ -z ${SPARK_HOME:-}${SPARK_CONF_DIR:-}${MASTER:-} ]]; then
+  options=(--properties-file "$here/conf/local.conf" ${options[@]+"${options[@]}"})
+  export SPARK_LOCAL_IP=127.0.0.1
+  pack_env=false # There is nowhere to ship it.
+fi
+
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 "$python" -c 'import pyspark, numba' 2>/dev/null || fail "$python lacks the dependencies. Run: make install"
 spark_home=$(PYTHONPATH=$here "$python" -m scripts.prepare_submit "$scratch" "$pack_env")
 
-if ! $has_master && [[ -z ${SPARK_HOME:-}${SPARK_CONF_DIR:-}${MASTER:-} ]]; then
-  options=(--properties-file "$here/conf/local.conf" ${options[@]+"${options[@]}"})
-  export SPARK_LOCAL_IP=127.0.0.1
-fi
 export PYSPARK_DRIVER_PYTHON=$python PYSPARK_PYTHON=${PYSPARK_PYTHON:-$python}
 if $pack_env; then
   archives=$scratch/environment.tar.gz#environment${archives:+,$archives}
