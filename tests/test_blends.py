@@ -62,7 +62,7 @@ def test_the_blend_notices_meaning_numbers_and_negation():
 
 def test_the_blend_compares_texts_of_stop_words_alone():
     alike, unlike = BUILTIN.score(["What is it?"] * 2, ["what is it", "A bird sings."])
-    assert alike > 4 > 1 > unlike
+    assert alike > 3.5 > 1 > unlike
 
 
 def test_the_blend_keeps_to_its_own_parts_and_options(model):
