@@ -74,9 +74,10 @@ def test_a_paraphrase_file_is_added_to_a_model(job, tmp_path, line):
 
 def test_the_parser_chooses_by_dependencies():
     pytest.importorskip("en_core_web_sm", reason="needs spaCy's English model")
-    a = "The dog , which was very old and tired , barked while a dog slept .".split()
-    b = "Then , after a while , dogs barked .".split()
-    assert (1, 6) in Model.load(parse=True).align(a, b)
+    a = "The teacher of the youngest children in town laughed and a teacher cried .".split()
+    b = "After a long pause two teachers laughed .".split()
+    assert (1, 5) in Model.load(parse=True).align(a, b)
+    assert (1, 5) not in MODEL.align(a, b)
 
 
 def test_link_f1_on_the_msr_set(data):
