@@ -1,8 +1,9 @@
 """Rebuild the built-in lexicon from NLTK's WordNet, `wordnet_ic` and SemCor: `make lexicon`."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import compress, product
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,9 @@ from sts_spark.lexicon.concepts import Taxonomy
 from sts_spark.lexicon.dictionary import OPEN_CLASSES, USUALLY_A_NAME, Dictionary
 from sts_spark.lexicon.ic_files import parse_counts
 from sts_spark.lexicon.paraphrases import Paraphrases
+from sts_spark.lexicon.relations import ANTONYM, HYPERNYM, SAME, Relations
 from sts_spark.lexicon.senses import Glosses, Senses
+from sts_spark.lexicon.stop_words import STOP_WORDS
 from sts_spark.records import to_arrays
 from sts_spark.text.ragged import Ragged
 from sts_spark.text.strings import Strings
@@ -24,6 +27,8 @@ from sts_spark.text.strings import Strings
 TARGET = Path(__file__).parent.parent / "sts_spark" / "lexicon" / "data"
 COMMON = 1500
 """A word counted this often says nothing about the sense of its neighbours."""
+USUAL_SENSES, HYPERNYM_STEPS = 2, 3
+"""How far the search for a word's hypernyms goes: across its senses, and up from each."""
 FUNCTION_WORDS = [
     ("a", "an"), ("n't", "not"), ("'t", "not"), ("'s", "is"), ("'re", "are"), ("'m", "am"),
     ("'ve", "have"), ("'ll", "will"), ("``", '"'), ("''", '"'), (";", ","),
@@ -169,6 +174,43 @@ def paraphrase_pairs(net: WordNet) -> Iterator[tuple[str, str]]:
                     yield lemma.name().lower(), relative.name().lower()
 
 
+def relations(net: WordNet) -> Relations:
+    opposites = {
+        (one.name().lower(), other.name().lower())
+        for synset in wordnet.all_synsets()
+        for lemma in synset.lemmas()
+        for antonym in lemma.antonyms()
+        for kin in (lambda word: word.synset().lemmas(), _with_derived_forms)
+        for one, other in product(kin(lemma), kin(antonym))
+    }
+    members = defaultdict(list)
+    for (word, _), synsets in net.senses.items():
+        for synset in synsets[:USUAL_SENSES]:
+            members[synset].append(word)
+    broader = {
+        pair
+        for synset, words in members.items()
+        for ancestor in _ancestors(synset, HYPERNYM_STEPS)
+        for pair in product(words, members.get(ancestor, ()))
+    }
+    ids, stop = net.form_ids, set(compress(net.forms, STOP_WORDS.has(Strings.of(net.forms))))
+    links = {(*sorted(pair), ANTONYM) for pair in opposites}
+    links |= {(a, b, HYPERNYM) for a, b in broader if a not in stop and b not in stop}
+    known = ((ids[a], ids[b], kind) for a, b, kind in links if a != b and a in ids and b in ids)
+    owners, others, kinds = np.array(sorted(known), np.int32).T
+    return Relations(Ragged.grouping(SAME * others + kinds, owners, len(ids)))
+
+
+def _with_derived_forms(lemma: Any) -> list[Any]:
+    return [lemma, *lemma.derivationally_related_forms()]
+
+
+def _ancestors(synset: Any, steps: int) -> Iterator[Any]:
+    for parent in synset.hypernyms() if steps else ():
+        yield parent
+        yield from _ancestors(parent, steps - 1)
+
+
 def _ic_file(name: str) -> str:
     return str(nltk.data.load(f"corpora/wordnet_ic/{name}", format="text"))
 
@@ -181,7 +223,7 @@ def save(table: Any) -> None:
 
 def main() -> None:
     net = WordNet()
-    for build in (dictionary, senses, glosses, taxonomy):
+    for build in (dictionary, senses, glosses, taxonomy, relations):
         save(build(net))
     save(Paraphrases.of_pairs(paraphrase_pairs(net)))
     save(parse_counts(_ic_file("ic-bnc-add1.dat").splitlines(), "ic-bnc-add1.dat"))

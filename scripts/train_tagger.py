@@ -9,6 +9,7 @@ import numpy as np
 
 from scripts import semcor
 from sts_spark.compiled import Array
+from sts_spark.lanes import load
 from sts_spark.lexicon.builtin import builtin
 from sts_spark.lexicon.dictionary import Dictionary
 from sts_spark.lexicon.tagger import PLACES, SUFFIX_LENGTHS, TAGS, Tag, Tagger, best_tag
@@ -67,12 +68,13 @@ def _perceptron(features: Array, ids: Array, offsets: Array, gold: Array, count:
             for place, at in enumerate((i, i - 1, i + 1)):
                 if offsets[text] <= at < offsets[text + 1]:
                     active += [
-                        (int(np.int64(row)), place * TAGS) for row in features[ids[at]] if row
+                        (int(np.int64(row)), place * TAGS) for row in features[:, ids[at]] if row
                     ]
             votes = np.zeros(PLACES * TAGS, np.int32)
             for row, first in active[1:]:
                 votes[first : first + TAGS] += weights[row, first : first + TAGS]
-            tag = best_tag(votes, votes[TAGS:], votes[2 * TAGS :], weights[count + history, :TAGS])
+            scores = votes.reshape(PLACES, TAGS).sum(axis=0) + weights[count + history, :TAGS]
+            tag = best_tag(load(scores, 0, TAGS))
             if gold[i] >= 0 and tag != gold[i]:
                 for row, first in active:
                     for column, change in ((first + gold[i], 1), (first + tag, -1)):

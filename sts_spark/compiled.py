@@ -1,6 +1,7 @@
 """Decorators for the numba code."""
 
 import functools
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple, ParamSpec, TypeVar, cast
 
@@ -52,6 +53,13 @@ def step(function: Callable[P, R]) -> Callable[P, R]:
 def inline(function: Callable[P, R]) -> Callable[P, R]:
     """A `step` so small and so often called that it is merged into its callers."""
     return cast(Callable[P, R], numba.njit(_nrt=False, forceinline=True, **_OPTIONS)(function))
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: type) -> Array:
+    """Starting on a cache line, as a read that straddles two takes twice as long."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    room = np.zeros(size + 64, np.uint8)
+    return room[-room.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
 
 
 def _read_only(value: Any) -> Any:

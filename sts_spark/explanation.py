@@ -7,7 +7,7 @@ import numpy as np
 
 from sts_spark.compiled import Array
 from sts_spark.errors import StsError
-from sts_spark.methods import alignment, blend, features, registry, word_vectors
+from sts_spark.methods import accounts, alignment, blend, registry, word_vectors
 from sts_spark.methods.aligner import stages
 from sts_spark.methods.aligner.board import Reason
 from sts_spark.methods.batch import Batch
@@ -60,7 +60,7 @@ def explain(model: Model, first: str, second: str, method: str = registry.DEFAUL
     for row, text in enumerate((first, second), 1):
         check_length(text, row)
     try:
-        ((_, batch),) = model.batches(Strings.of([first]), Strings.of([second]))
+        ((_, batch),) = model.batches(Strings.of([first]), Strings.of([second]), [method])
     except UnicodeError:
         raise StsError("The texts are not valid UTF-8. Check the terminal's encoding.") from None
     score = float(registry.METHODS[method].score(batch)[0])
@@ -78,7 +78,7 @@ def _words(batch: Batch, method: str) -> list[Word]:
     texts = batch.tokens.types.take(batch.tokens.ids).to_list()
     partners: list[list[str]] = [[] for _ in texts]
     reasons = [""] * len(texts)
-    for i, j, reason in stages.alignment(batch).links.tolist():
+    for i, j, reason in stages.links(batch).tolist():
         for own, other in ((i, j), (j, i)):
             partners[own].append(texts[other])
             reasons[own] = reasons[own] or Reason(reason).name.lower().replace("_", " ")
@@ -94,4 +94,4 @@ def _weights(batch: Batch, method: str) -> Array | None:
         return np.where(has_vector, word_vectors.word_weights(batch, method), 0)
     if method.startswith("align"):
         return alignment.content_words(batch, method)
-    return features.token_weights(batch) if method in BLENDS else None
+    return accounts.token_weights(batch) if method in BLENDS else None

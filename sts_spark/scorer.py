@@ -11,7 +11,7 @@ from sts_spark import __version__
 from sts_spark.compiled import Array
 from sts_spark.errors import StsError
 from sts_spark.methods import registry
-from sts_spark.methods.aligner.stages import alignment
+from sts_spark.methods.aligner.stages import links
 from sts_spark.methods.batch import Batch
 from sts_spark.methods.transformer import sentence_sources
 from sts_spark.model.folder import MANIFEST, ModelFolder
@@ -23,9 +23,6 @@ from sts_spark.text.inputs import as_strings, check_length
 from sts_spark.text.ragged import runs_of_size
 from sts_spark.text.strings import Strings
 from sts_spark.text.tokens import Tokens
-
-_BATCH_BYTES = 1 << 21
-"""Of text. More spreads the work on each word type over more tokens; less stays in the cache."""
 
 # Once glibc has freed a block this large, it keeps each batch's scratch arrays for the next,
 # rather than return them to the system and fault them in again. That saves up to half the time.
@@ -78,11 +75,13 @@ class Model:
         (first, first_null), (second, second_null) = as_strings(texts_a), as_strings(texts_b)
         if first.size != second.size:
             raise StsError(f"There are {first.size} first texts and {second.size} second texts.")
-        scores = np.empty((len(names), first.size))
-        for rows, batch in self.batches(first, second):
-            scores[:, rows] = [registry.METHODS[name].score(batch) for name in names]
-        scores[:, first_null | second_null] = np.nan
-        return dict(zip(names, scores, strict=True))
+        scores = {name: np.empty(first.size) for name in names}
+        for rows, batch in self.batches(first, second, names):
+            for name in batch.methods:
+                scores[name][rows] = registry.METHODS[name].score(batch)
+        for column in scores.values():
+            column[first_null | second_null] = np.nan
+        return scores
 
     def align(self, tokens_a: Sequence[str], tokens_b: Sequence[str]) -> list[tuple[int, int]]:
         """The 0-based positions of tokens that correspond. A token can have several partners."""
@@ -92,15 +91,20 @@ class Model:
             check_length(" ".join(tokens), row)
         spans = normalise(Strings.of([*tokens_a, *tokens_b]))
         offsets = np.array([0, len(tokens_a), spans.size])
-        batch = Batch(
-            Strings.of(["", ""]), self.parts, self.options, Tokens.of_spans(spans, offsets)
-        )
-        return sorted((i, j - len(tokens_a)) for i, j, _ in alignment(batch).links.tolist())
+        tokens = Tokens.of_spans(spans, offsets)
+        batch = Batch(Strings.of(["", ""]), self.parts, self.options, given_tokens=tokens)
+        return sorted((i, j - len(tokens_a)) for i, j, _ in links(batch).tolist())
 
-    def batches(self, first: Strings, second: Strings) -> Iterator[tuple[slice, Batch]]:
-        for rows in runs_of_size(first.lengths + second.lengths + 1, _BATCH_BYTES):
-            texts = Strings.join(first.window(rows), second.window(rows))
-            yield rows, Batch(normalise(texts), self.parts, self.options)
+    def batches(
+        self, first: Strings, second: Strings, methods: Sequence[str] = (registry.DEFAULT,)
+    ) -> Iterator[tuple[slice, Batch]]:
+        """Methods that want batches of one size share them."""
+        sizes = {name: registry.METHODS[name].batch_bytes for name in methods}
+        for size in set(sizes.values()):
+            sharing = [name for name in methods if sizes[name] == size]
+            for rows in runs_of_size(first.lengths + second.lengths + 1, size):
+                texts = normalise(Strings.join(first.window(rows), second.window(rows)))
+                yield rows, Batch(texts, self.parts, self.options, sharing)
 
     def signature(self, methods: str | Iterable[str] = registry.DEFAULT) -> str:
         """Equal signatures mean equal scores: the version, the options and the parts used."""

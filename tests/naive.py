@@ -20,7 +20,7 @@ _MOSES = MosesTokenizer("en")
 
 
 def tokens(text):
-    return _MOSES.tokenize(text, escape=False)
+    return _MOSES.tokenize(text.replace("\u2019", "'"), escape=False)
 
 
 def ngrams(text, n):

@@ -7,10 +7,18 @@ import pytest
 import sts_spark
 from scripts.fit_blend import rated_pairs
 from sts_spark import Model, StsError
+from sts_spark.explanation import explain
+from sts_spark.lexicon.builtin import builtin
+from sts_spark.lexicon.dictionary import Dictionary
+from sts_spark.methods.soft_alignment import nearest_cosines
+from sts_spark.model.regression import Regression
 from sts_spark.model.sentence_model import fetch
 from sts_spark.model.subwords import wordllama
+from sts_spark.model.vectors import Embedding
 from sts_spark.options import MINILM
+from sts_spark.text.ragged import Ragged
 from sts_spark.text.tokens import Tokens
+from sts_spark.training.regression import fit_regression
 from tests import invented
 from tests.test_pair_files import delimited
 
@@ -35,7 +43,7 @@ def test_subwords_are_those_of_wordllamas_own_tokeniser():
     )
     words = [
         *sorted({*" ".join(invented.sentences(200)).lower().split()}),
-        "hydroxychloroquine",
+        *builtin(Dictionary).forms.take(slice(None, None, 97)).to_list(),
         "собака",
         "🙂",
         "犬",
@@ -61,8 +69,57 @@ def test_the_blend_notices_meaning_numbers_and_negation():
 
 
 def test_the_blend_compares_texts_of_stop_words_alone():
-    alike, unlike = BUILTIN.score(["What is it?"] * 2, ["what is it", "A bird sings."])
-    assert alike > 3.5 > 1 > unlike
+    alike, unlike = BUILTIN.score(["What is it?"] * 2, ["And what is it?", "A bird sings."])
+    assert alike > unlike + 2
+
+
+def test_the_blend_overlooks_case_and_marks_but_not_symbols_or_order():
+    others = [
+        "ann paid bob $5",
+        "\u201cANN  paid Bob, $5!\u201d",
+        "Ann paid Bob \u20ac5.",
+        "Bob paid Ann $5.",
+    ]
+    assert (BUILTIN.score(["Ann paid Bob $5."] * 4, others) == 5).tolist() == [1, 1, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "antonyms", "gains"),
+    [
+        ("Prices rose", "Prices fell", True, False),
+        ("A poodle runs", "A dog runs", False, True),
+        ("A poodle runs", "A tractor runs", False, False),
+    ],
+)
+def test_the_blend_knows_antonyms_and_hypernyms(a, b, antonyms, gains):
+    seen = explain(BUILTIN, a, b).features
+    assert (seen["antonyms"] > 0, seen["missed_weight"] < 0.25) == (antonyms, gains)
+
+
+def test_nearest_cosines_are_numpys():
+    rng = np.random.default_rng(0)
+    table = rng.standard_normal((30, 70), np.float32)
+    terms = Embedding(
+        Ragged(np.arange(30, dtype=np.int32), np.arange(31)), np.ones(30, np.float32), table
+    )
+    texts = Ragged(rng.integers(30, size=17), np.array([0, 5, 7, 13, 17]))
+    inverse = 1 / np.linalg.norm(table, axis=1)
+    cosines = (table @ table.T * inverse * inverse[:, None]).clip(0)
+    expected = [cosines[np.ix_(texts.row(i), texts.row((i + 2) % 4))].max(axis=1) for i in range(4)]
+    np.testing.assert_allclose(
+        nearest_cosines(texts, inverse[texts.values], terms), np.concatenate(expected), atol=1e-5
+    )
+
+
+def test_the_fit_finds_a_product_under_each_datasets_own_offset():
+    features = np.random.default_rng(0).uniform(-1, 1, (2, 6000))
+    groups, truth = np.arange(6000) % 3, 2 + features[0] + features[0] * features[1]
+    fitted = fit_regression(
+        "xy", features, truth + np.array([-1, 0, 2])[groups], groups.astype(str)
+    )
+    for regression in (fitted, Regression.from_json(fitted.to_json())):
+        assert np.std(regression.predict(features) - truth) < 0.1
+        assert np.mean(regression.predict(features)) == pytest.approx(2, abs=0.03)
 
 
 def test_the_blend_keeps_to_its_own_parts_and_options(model):

@@ -10,9 +10,11 @@ from gensim.models import KeyedVectors
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sts_spark import Model, StsError, scorer
+from sts_spark import Model, StsError
 from sts_spark.limits import LONGEST_TEXT
 from sts_spark.methods.registry import METHODS
+from sts_spark.methods.vector_sums import paired_cosines
+from sts_spark.text.ragged import Ragged
 from tests import invented, naive
 
 PAPERS = [
@@ -70,9 +72,26 @@ def test_any_score_is_in_range_symmetric_and_its_pairs_own(model, is_builtin, op
 def test_scores_do_not_depend_on_the_batch_size(model, monkeypatch):
     a, b = invented.pairs(200)
     whole = model.score_many(a, b, "all")
-    monkeypatch.setattr(scorer, "_BATCH_BYTES", 500)
+    for name, method in METHODS.items():
+        monkeypatch.setitem(METHODS, name, method._replace(batch_bytes=500))
     for name, scores in model.score_many(a, b, "all").items():
         np.testing.assert_allclose(scores, whole[name], atol=1e-6, err_msg=name)
+
+
+@pytest.mark.parametrize("width", [3, 64, 100, 256, 300, 600])
+def test_sums_of_any_width_are_numpys(width):
+    rng = np.random.default_rng(width)
+    table, weights = (rng.standard_normal(shape, np.float32) for shape in ((50, width), (2, 90)))
+    texts = Ragged(rng.integers(50, size=90, dtype=np.int32), np.array([0, 1, 40, 65, 90]))
+    sums = np.add.reduceat(weights[:, :, None] * table[texts.values], texts.offsets[:-1], axis=1)
+    expected = [[naive.cosine(each[i], each[2 + i]) for i in range(2)] for each in sums]
+    np.testing.assert_allclose(paired_cosines(texts, weights, table), expected, atol=1e-5)
+
+
+def test_a_curly_apostrophe_is_a_straight_one(model):
+    text = "The dog's owner didn't buy the horses' car."
+    for name, score in model.score_many([text], [text.replace("'", "\u2019")], "all").items():
+        assert name == "baseline" or score == pytest.approx(METHODS[name].highest), name
 
 
 def test_with_nothing_to_compare_only_equal_texts_score(model):

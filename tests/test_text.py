@@ -1,11 +1,13 @@
 import unicodedata
+from functools import reduce
+from operator import or_
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sts_spark.text.characters import lower, normalise
+from sts_spark.text.characters import CHARACTERS, UNSTABLE, classes_in, lower, normalise
 from sts_spark.text.index import Index, intern
 from sts_spark.text.moses import split_at_spaces, tokenise
 from sts_spark.text.ngrams import dashed, ngrams
@@ -16,7 +18,8 @@ TEXTS = st.lists(st.text(st.characters(codec="utf-8"), max_size=30), max_size=8)
 
 
 def ours(texts):
-    return tokenise(normalise(Strings.of(texts))).to_lists()
+    lists = tokenise(normalise(Strings.of(texts))).to_lists()
+    return [[word.replace("\u2019", "'") for word in words] for words in lists]
 
 
 @pytest.mark.parametrize(
@@ -29,6 +32,11 @@ def ours(texts):
         "a,b 1,2 x, ,y 3,",
         "con\x01trol \u00a0 space.\u2003",
         "",
+        "2\u00d73 = 6\u00f71, d\u00e9j\u00e0  vu " * 9
+        + "x" * 70
+        + ". Y"
+        + "\u00e9" * 40
+        + ", a.b. C",
     ],
 )
 def test_tokens_are_those_of_moses(text):
@@ -54,6 +62,14 @@ def test_tokens_are_those_of_moses_on_sts(data):
     )
 
 
+@given(st.lists(st.text("aB1é\u00d7 .,-(", max_size=150), max_size=4))
+def test_tokens_do_not_depend_on_where_the_blocks_fall(texts):
+    shifted = [f"{'x' * shift} {text}" for shift in (1, 29, 62) for text in texts]
+    assert [words[1:] for words in ours(shifted)] == 3 * [
+        words[1:] for words in ours(shifted[: len(texts)])
+    ]
+
+
 @given(TEXTS)
 def test_tokens_lose_nothing_but_spaces(texts):
     clean = normalise(Strings.of(texts))
@@ -72,6 +88,22 @@ def test_canonically_equal_texts_normalise_alike(texts):
     forms = ([unicodedata.normalize(form, text) for text in texts] for form in ("NFC", "NFD"))
     composed, decomposed = (normalise(Strings.of(form)).to_list() for form in forms)
     assert composed == decomposed == normalise(Strings.of(texts)).to_list()
+
+
+@given(st.lists(st.text("aZ1é\u0301\x01 -Σ", max_size=40), max_size=5))
+def test_strings_have_the_classes_and_lower_case_of_their_characters(texts):
+    strings = Strings.of(texts)
+    assert lower(strings).to_list() == ["".join(map(str.lower, text)) for text in texts]
+    assert classes_in(strings).tolist() == [
+        reduce(or_, (CHARACTERS.classes[ord(c)] for c in text), 0) for text in texts
+    ]
+
+
+def test_every_unstable_character_is_normalised():
+    unstable = [f"e{chr(code)}" for code in np.flatnonzero(CHARACTERS.classes & UNSTABLE)]
+    assert normalise(Strings.of(unstable)).to_list() == [
+        unicodedata.normalize("NFC", text) if text[1] >= " " else "e" for text in unstable
+    ]
 
 
 def test_lower_case_is_pythons_for_every_cased_character():

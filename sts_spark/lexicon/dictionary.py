@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from sts_spark.compiled import Array
+from sts_spark.compiled import Array, kernel
+from sts_spark.lanes import either
 from sts_spark.text.index import Index
 from sts_spark.text.ragged import Ragged
 from sts_spark.text.strings import Strings
@@ -60,7 +61,19 @@ class Dictionary:
         """For each form, its likeliest entry in each open class, or -1."""
         return self._likeliest.take(forms, axis=0)
 
+    def lemmatise(self, entries: Array, forms: Array, ids: Array) -> Array:
+        return _lemmatise(self.lemmas, entries, forms, ids)
+
     def is_common(self, forms: Array) -> Array:
         """Whether each form is in WordNet, and chiefly as something other than a name."""
         profiles = self.profiles[forms]
         return (profiles > 0) & (profiles < USUALLY_A_NAME)
+
+
+@kernel
+def _lemmatise(lemmas: Array, entries: Array, forms: Array, ids: Array) -> Array:
+    found = np.empty(len(ids), np.int32)
+    for i, entry in enumerate(entries):
+        lemma = lemmas[np.uint64(either(entry >= 0, entry, 0))]
+        found[i] = either(entry >= 0, lemma, forms[np.uint64(ids[i])])
+    return found

@@ -40,9 +40,9 @@ class Paraphrases:
         )
         return zip(next(sides), next(sides), strict=True)
 
-    def among(self, words: Strings) -> Ragged:
-        """For each of these distinct lower-case words, its paraphrases among the others."""
-        return Ragged(*_among(self._index.find(words), self.partners))
+    def among(self, keys: Array) -> Ragged:
+        """For each of these fingerprints of distinct lower-case words, its paraphrases among the others."""
+        return Ragged(*_among(self._index.find_keys(keys), self.partners))
 
 
 def parse_ppdb(lines: Iterable[str], source: str) -> Paraphrases:

@@ -11,6 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from sts_spark.compiled import Array, inline, kernel
+from sts_spark.lanes import Lanes, between, either, greatest, highest_bit, load, prefetch, store
 from sts_spark.lexicon.builtin import builtin
 from sts_spark.lexicon.dictionary import OPEN_CLASSES, Dictionary
 from sts_spark.text.characters import UPPER, first_classes
@@ -85,7 +86,7 @@ class Tagger:
         return Index.of(self.words), Index.of(self.suffixes)
 
     def features(self, tokens: Tokens, forms: Array) -> Array:
-        """For each type: its shape, its dictionary profile, the word and its suffixes."""
+        """A column for each type: its shape, its dictionary profile, the word and its suffixes."""
         words, suffixes = self._indexes
         capitalised = first_classes(tokens.types) & UPPER > 0
         columns = [
@@ -93,16 +94,16 @@ class Tagger:
             1 + _SHAPES + builtin(Dictionary).profiles[forms].astype(np.int32),
         ]
         first_word = 1 + _SHAPES + _PROFILES
-        found = [(first_word, words.find(tokens.lower_types))] + [
+        found = [(first_word, words.find_keys(tokens.lower_keys))] + [
             (first_word + self.words.size, suffixes.find(suffix(tokens.lower_types, length)))
             for length in SUFFIX_LENGTHS
         ]
         columns += [np.where(rows < 0, 0, first + rows) for first, rows in found]
-        return np.stack(columns, axis=1).astype(np.int32)
+        return np.stack(columns, dtype=np.int32)
 
     def tag(self, tokens: Tokens, forms: Array) -> Array:
         votes = _votes(self.features(tokens, forms), self.weights)
-        return _tag(tokens.ids, tokens.offsets, votes.reshape(-1, PLACES, TAGS), self.transitions)
+        return _tag(tokens.ids, tokens.offsets, votes, self.transitions)
 
 
 def suffix(words: Strings, length: int) -> Strings:
@@ -120,47 +121,64 @@ _CLASSES = len(OPEN_CLASSES)
 _NAME, _NOUN, _EDGE = int(Tag.NAME), int(Tag.NOUN), int(Tag.EDGE)
 
 
+_VOTES = PLACES * TAGS
+_FEATURES = 3 + len(SUFFIX_LENGTHS)
+_STREAMS, _AHEAD = 4, 8
+
+
 @inline
-def best_tag(own: Array, before: Array, after: Array, transition: Array) -> int:
-    best = np.int32(-(2**30))
-    for tag in range(len(transition)):  # The tag rides in the low bits: one max finds both.
-        score = np.int16(own[tag] + before[tag] + after[tag] + transition[tag])
-        best = max(best, np.int32(score * TAGS + tag))
-    return int(best & (TAGS - 1))
+def best_tag(scores: Lanes) -> int:
+    """The last of them, in a tie."""
+    best = greatest(scores)
+    return highest_bit(between(scores, best, best))
 
 
 @kernel
 def _votes(features: Array, weights: Array) -> Array:
     """Each type's summed weights, and a last row of zeros for the edges of a text."""
-    votes = np.zeros((len(features) + 1, PLACES * TAGS), np.int16)
-    for word in range(len(features)):
-        rows, total = features[word], votes[word]
-        a, b, c = weights[rows[0]], weights[rows[1]], weights[rows[2]]
-        d, e, f = weights[rows[3]], weights[rows[4]], weights[rows[5]]
-        for k in range(PLACES * TAGS):
-            total[k] = a[k] + b[k] + c[k] + d[k] + e[k] + f[k]
+    votes = np.zeros((features.shape[1] + 1, _VOTES), np.int16)
+    for word in range(features.shape[1]):
+        for place in range(0, _VOTES, TAGS):
+            sums = load(weights, features[0, word] * _VOTES + place, TAGS)
+            for k in range(1, _FEATURES):
+                sums += load(weights, features[k, word] * _VOTES + place, TAGS)
+            store(votes, word * _VOTES + place, sums)
     return votes
 
 
 @kernel
 def _tag(ids: Array, offsets: Array, votes: Array, transitions: Array) -> Array:
-    tags = np.empty(len(ids), np.uint8)
-    edge = len(votes) - 1
-    for text in range(len(offsets) - 1):
-        before, history, end = edge, _EDGE * TAGS + _EDGE, offsets[text + 1]
-        for i in range(offsets[text], end):
-            after = ids[i + 1] if i + 1 < end else edge
-            tag = best_tag(
-                votes[ids[i], 0], votes[before, 1], votes[after, 2], transitions[history]
-            )
-            tags[i], before, history = tag, ids[i], history % TAGS * TAGS + tag
+    """Each tag waits for the one before it, so several runs of texts take turns."""
+    tags, opens = np.empty(len(ids), np.uint8), np.zeros(len(ids) + 1, np.bool_)
+    for offset in offsets:
+        opens[offset] = True
+    bounds = offsets[np.arange(_STREAMS + 1) * (len(offsets) - 1) // _STREAMS]
+    histories, edge = np.zeros(_STREAMS, np.int64), len(votes) - 1
+    for turn in range(np.diff(bounds).max()):
+        for stream in range(_STREAMS):
+            i = bounds[stream] + turn
+            if i < bounds[stream + 1]:
+                prefetch(votes, ids[np.uint64(min(i + _AHEAD, len(ids) - 1))] * _VOTES, _VOTES)
+                at, is_first = np.uint64(i), opens[np.uint64(i)]
+                before = either(is_first, edge, ids[np.uint64(max(i - 1, 0))])
+                after = either(
+                    opens[np.uint64(i + 1)], edge, ids[np.uint64(min(i + 1, len(ids) - 1))]
+                )
+                history = either(is_first, _EDGE * TAGS + _EDGE, histories[stream])
+                tags[at] = best_tag(
+                    load(votes, ids[at] * _VOTES, TAGS)
+                    + load(votes, before * _VOTES + TAGS, TAGS)
+                    + load(votes, after * _VOTES + 2 * TAGS, TAGS)
+                    + load(transitions, history * TAGS, TAGS)
+                )
+                histories[stream] = (history & TAGS - 1) * TAGS + tags[at]
     return tags
 
 
 @kernel
 def _tagged_entries(entries: Array, ids: Array, tags: Array) -> Array:
-    chosen = np.empty(len(ids), np.int64)
+    chosen = np.empty(len(ids), np.int32)
     for i, tag in enumerate(tags):
-        entry = entries[ids[i], tag if tag < _CLASSES else _NOUN]
-        chosen[i] = entry if tag <= _NAME else -1
+        entry = entries[np.uint64(ids[i]), np.uint64(either(tag < _CLASSES, tag, _NOUN))]
+        chosen[i] = either(tag <= _NAME, entry, -1)
     return chosen

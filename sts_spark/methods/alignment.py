@@ -5,10 +5,9 @@ import numpy as np
 from sts_spark.compiled import Array, kernel
 from sts_spark.lexicon.stop_words import EMPTY_LEMMAS
 from sts_spark.lexicon.tagger import Tag
-from sts_spark.methods.aligner.stages import alignment
+from sts_spark.methods.aligner.stages import partners
 from sts_spark.methods.aligner.words import describe, lemmas
 from sts_spark.methods.batch import Batch
-from sts_spark.text.characters import ALPHANUMERIC
 from sts_spark.text.ragged import Ragged
 
 
@@ -35,14 +34,13 @@ def content_words(batch: Batch, method: str) -> Array:
 
 def aligned_share(batch: Batch, weights: Array) -> Array:
     """Equation 3. It counts tokens, not links, and so cannot pass 1."""
-    return batch.per_pair(weights * (alignment(batch).partners >= 0)) / batch.per_pair(weights)
+    return batch.per_pair(weights * (partners(batch) >= 0)) / batch.per_pair(weights)
 
 
 def lccw_share(batch: Batch, wanted: Array) -> Array:
     """Equation 4: twice the longest run of common words, over the words of both texts."""
     ids, (words, of_type, _) = batch.tokens.ids, lemmas(batch)
-    is_word = (batch.tokens.type_classes & ALPHANUMERIC > 0).take(ids)
-    texts = batch.tokens.by_text(of_type.take(ids)).where(is_word)
+    texts = batch.tokens.by_text(of_type.take(ids)).where(batch.is_word)
     return 2 * _longest_common_runs(texts, words.size, wanted) / np.add(*batch.sides(texts.lengths))
 
 

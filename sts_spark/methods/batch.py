@@ -1,6 +1,7 @@
 """A batch of pairs, and the analysis that its methods share."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Collection, Hashable
+from dataclasses import dataclass, field
 from functools import cached_property, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
@@ -14,8 +15,10 @@ from sts_spark.lexicon.parser import Parse, parse
 from sts_spark.lexicon.tagger import Tagger, tagged_entries
 from sts_spark.model.parts import Parts
 from sts_spark.options import Options
+from sts_spark.text.characters import ALPHANUMERIC
 from sts_spark.text.index import Index, fingerprints
 from sts_spark.text.moses import tokenise
+from sts_spark.text.ragged import look_up
 from sts_spark.text.strings import Strings
 from sts_spark.text.tokens import Tokens
 
@@ -23,16 +26,21 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 
+@dataclass(eq=False)
 class Batch:
     """Pair `i` is texts `i` and `size + i`. Each step runs once, when a method first needs it."""
 
-    def __init__(
-        self, texts: Strings, parts: Parts, options: Options, tokens: Tokens | None = None
-    ) -> None:
-        self.texts, self.parts, self.options = texts, parts, options
-        self.size = texts.size // 2
-        self.results: dict[Hashable, Any] = {}
-        self._given_tokens = tokens
+    texts: Strings
+    parts: Parts
+    options: Options
+    methods: Collection[str] = ()
+    """Those that will be asked for."""
+    given_tokens: Tokens | None = None
+    results: dict[Hashable, Any] = field(default_factory=dict)
+
+    @property
+    def size(self) -> int:
+        return self.texts.size // 2
 
     def sides(self, per_text: Array) -> tuple[Array, Array]:
         return per_text[: self.size], per_text[self.size :]
@@ -48,13 +56,18 @@ class Batch:
 
     @cached_property
     def tokens(self) -> Tokens:
-        tokens = self._given_tokens or tokenise(self.texts)
+        tokens = self.given_tokens or tokenise(self.texts)
         return spelling.correct(tokens) if self.options.spelling else tokens
+
+    @cached_property
+    def is_word(self) -> Array:
+        """For each token, whether it has a letter or a digit."""
+        return look_up(self.tokens.type_classes & ALPHANUMERIC > 0, self.tokens.ids)
 
     @cached_property
     def forms(self) -> Array:
         """Each type's form in the dictionary, or -1."""
-        return builtin(Dictionary).index.find(self.tokens.lower_types)
+        return builtin(Dictionary).index.find_keys(self.tokens.lower_keys)
 
     @cached_property
     def ignored(self) -> Array:
@@ -76,13 +89,14 @@ class Batch:
         """Each token's dictionary entry, or -1."""
         return tagged_entries(self.tokens, self.forms, self.tags)
 
+    @cached_property
+    def lemmas(self) -> Array:
+        """The form in the dictionary of each token's lemma or else of itself, or -1."""
+        return builtin(Dictionary).lemmatise(self.entries, self.forms, self.tokens.ids)
+
     def is_one_of(self, words: Index) -> Array:
         """For each type, whatever its letter case."""
-        return words.find_keys(self._lower_keys) >= 0
-
-    @cached_property
-    def _lower_keys(self) -> Array:
-        return fingerprints(self.tokens.lower_types)
+        return words.find_keys(self.tokens.lower_keys) >= 0
 
 
 def shared(step: Callable[Concatenate[Batch, P], R]) -> Callable[Concatenate[Batch, P], R]:

@@ -5,19 +5,36 @@ from collections.abc import Iterable
 import numpy as np
 
 from sts_spark.compiled import Array
+from sts_spark.methods.accounts import accounts
 from sts_spark.methods.batch import Batch, shared
-from sts_spark.methods.features import FEATURES, both_have, content, token_weights
+from sts_spark.methods.features import FEATURES
 from sts_spark.model.parts import BLEND_INPUTS, Parts
 from sts_spark.options import MINILM, Options
+from sts_spark.text.index import Index
+from sts_spark.text.ragged import Ragged, look_up
+from sts_spark.text.strings import Strings
+
+_IDLE_MARKS = Index.of(Strings.of(".,;:!?\"'\u2018\u201c\u201d"))
 
 
 def blend(batch: Batch, name: str) -> Array:
-    """A text of stop words alone leaves most features blank, so there the cosine stands."""
-    seen, fitted = inputs(batch, name), as_fitted(batch, name)
-    predicted = batch.parts[name].predict(np.stack(list(seen.values())))
-    cosine = seen.get("transformer", seen["plain_cosine"])
-    scores = np.where(both_have(fitted, content(fitted)), predicted, 5 * cosine)
-    return np.where(both_have(fitted, token_weights(fitted)) & ~batch.equal, scores, np.nan)
+    fitted = as_fitted(batch, name)
+    scores = batch.parts[name].predict(np.stack(list(inputs(batch, name).values())))
+    return np.where(
+        accounts(fitted)["words"].all(axis=0), np.where(_say_the_same(fitted), 5, scores), np.nan
+    )
+
+
+def _say_the_same(batch: Batch) -> Array:
+    """Whether the texts differ at most in letter case, spacing, quotes and sentence marks."""
+    ids = batch.tokens.ids
+    places, offsets = batch.tokens.by_text(ids).places(look_up(~batch.is_one_of(_IDLE_MARKS), ids))
+    rows = np.flatnonzero(np.equal(*batch.sides(np.diff(offsets))))
+    words = Ragged(places, offsets).take(np.concatenate([rows, rows + batch.size]))
+    first, second = np.split(batch.tokens.lower_keys[ids[words.values]], 2)
+    are_same = np.zeros(batch.size, np.bool_)
+    are_same[rows] = Ragged(first != second, words.offsets[: len(rows) + 1]).sums() == 0
+    return are_same
 
 
 def inputs(batch: Batch, name: str) -> dict[str, Array]:

@@ -1,11 +1,13 @@
 """ASOBEK's three runs (section 4.3), for n-grams of any length."""
 
+import numpy as np
+
 from sts_spark.compiled import Array
 from sts_spark.lexicon.builtin import builtin
 from sts_spark.lexicon.dictionary import Dictionary
 from sts_spark.methods.bags import Bags, bags_of, overlap_cosine
 from sts_spark.methods.batch import Batch, shared
-from sts_spark.methods.vector_sums import summed_cosine
+from sts_spark.methods.vector_sums import paired_cosines
 from sts_spark.model.vectors import Vectors
 from sts_spark.text import ngrams
 from sts_spark.text.ragged import Ragged
@@ -14,8 +16,7 @@ from sts_spark.text.strings import Strings
 
 def char_sum(batch: Batch, n: int) -> Array:
     """Run 1: the cosine of vectors summed over n-gram tokens."""
-    bags = _bags(batch, n)
-    return summed_cosine(bags.members, bags.totals, _vectors(batch, n).embedding)
+    return _summed_cosines(batch, n)[f"char{n}_sum"]
 
 
 def char_concat(batch: Batch, n: int) -> Array:
@@ -26,8 +27,7 @@ def char_concat(batch: Batch, n: int) -> Array:
 
 def char_set(batch: Batch, n: int) -> Array:
     """Run 3: the cosine of vectors summed over n-gram types."""
-    bags = _bags(batch, n)
-    return summed_cosine(bags.members, bags.peaks, _vectors(batch, n).embedding)
+    return _summed_cosines(batch, n)[f"char{n}_set"]
 
 
 @shared
@@ -40,6 +40,18 @@ def informativeness(batch: Batch, grams: Strings) -> Array:
     dictionary, words = builtin(Dictionary), ngrams.words(dashed(batch))
     return ngrams.mean_over_letters(
         grams, words, dictionary.informativeness[dictionary.index.find(words)]
+    )
+
+
+@shared
+def _summed_cosines(batch: Batch, n: int) -> dict[str, Array]:
+    """Runs 1 and 3 add up the same rows, so where both are wanted they go together."""
+    bags = _bags(batch, n)
+    weights = {f"char{n}_sum": bags.totals, f"char{n}_set": bags.peaks}
+    wanted = [method for method in weights if method in batch.methods]
+    weightings = np.stack([weights[method] for method in wanted])
+    return dict(
+        zip(wanted, paired_cosines(bags.members, weightings, _vectors(batch, n).table), strict=True)
     )
 
 

@@ -24,6 +24,8 @@ class Method(NamedTuple):
     highest: float = 1.0
     is_supervised: bool = False
     is_neural: bool = False
+    batch_bytes: int = 2_000_000
+    """Of text. More spreads the work on each word type over more tokens; less stays in the cache."""
 
     def score(self, batch: Batch) -> Array:
         with np.errstate(invalid="ignore", divide="ignore"):
@@ -46,7 +48,9 @@ METHODS = {
     "align": Method(alignment.align, ("paraphrases",)),
     "align_lccw": Method(alignment.align_lccw, ("paraphrases",)),
     **{
-        f"{unit}_{name}": Method(partial(formula, n=n), (f"{unit}_vectors",), lowest)
+        f"{unit}_{name}": Method(
+            partial(formula, n=n), (f"{unit}_vectors",), lowest, batch_bytes=250_000
+        )
         for unit, n in NGRAM_UNITS.items()
         for name, formula, lowest in (
             ("sum", ngram_vectors.char_sum, -1),

@@ -2,16 +2,19 @@
 
 import numpy as np
 
-from sts_spark.compiled import Array
+from sts_spark.compiled import Array, kernel
+from sts_spark.lanes import either
 from sts_spark.lexicon.builtin import builtin
 from sts_spark.lexicon.dictionary import Dictionary
 from sts_spark.lexicon.senses import Senses, lesk
-from sts_spark.lexicon.tagger import Tag
+from sts_spark.lexicon.tagger import TAGS, Tag
 from sts_spark.methods.batch import Batch, shared
 from sts_spark.methods.vector_sums import squared_norms, summed_cosine
 from sts_spark.model.vectors import Embedding
+from sts_spark.text.ragged import look_up
 
 
+@shared
 def word_sum(batch: Batch) -> Array:
     """Run 1, equation 1: the cosine of summed word vectors."""
     return weighted_cosine(batch, word_weights(batch, "word_sum"))
@@ -56,22 +59,32 @@ def embedding(batch: Batch) -> Embedding:
 @shared
 def inverse_norms(batch: Batch) -> Array:
     """For each token; 0 for one without a vector."""
-    squares = squared_norms(embedding(batch), batch.parts["word_vectors"].squared_norms)
+    squares = squared_norms(embedding(batch))
     inverse: Array = np.divide(1, np.sqrt(squares), out=np.zeros_like(squares), where=squares > 0)
-    return inverse.take(batch.tokens.ids)
+    return look_up(inverse, batch.tokens.ids)
 
 
 def _ic_weights(batch: Batch, modifiers: float, others: float) -> Array:
     """Equation 2 for WordNet's nouns and verbs, and a constant for the other words."""
-    constants = np.full(len(Tag), others, np.float32)
+    constants = np.full(TAGS, others, np.float32)
     constants[[Tag.ADJECTIVE, Tag.ADVERB]] = modifiers
-    concepts = _concepts(batch)
-    information_content = batch.parts["concepts"].information_content.take(concepts)
-    return np.where(concepts >= 0, information_content, constants.take(batch.tags))
+    weights = np.concatenate(
+        [constants, batch.parts["concepts"].information_content], dtype=np.float32
+    )
+    return _by_concept_or_tag(weights, _concepts(batch), batch.tags)
+
+
+@kernel
+def _by_concept_or_tag(table: Array, concepts: Array, tags: Array) -> Array:
+    """The table has a value for each tag, and then for each concept."""
+    values = np.empty(len(tags), table.dtype)
+    for i, concept in enumerate(concepts):
+        values[i] = table[np.uint64(either(concept >= 0, TAGS + concept, tags[i]))]
+    return values
 
 
 @shared
 def _concepts(batch: Batch) -> Array:
     if batch.options.senses == "lesk":
         return lesk(batch.tokens.by_text(batch.entries))
-    return builtin(Senses).first.take(batch.entries)
+    return look_up(builtin(Senses).first, batch.entries)

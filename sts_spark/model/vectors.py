@@ -30,15 +30,8 @@ class Vectors(Vocabulary):
     def squared_norms(self) -> Array:
         return np.einsum("ij,ij->i", self.table, self.table)
 
-    @cached_property
-    def embedding(self) -> Embedding:
-        """Of the vocabulary's own terms."""
-        return self._of_rows(np.arange(len(self.table), dtype=np.int32))
-
     def embed(self, tokens: Tokens) -> Embedding:
         """Of the tokens' types. An unknown one has no pieces."""
-        return self._of_rows(self.find(tokens))
-
-    def _of_rows(self, rows: Array) -> Embedding:
+        rows = self.find(tokens)
         pieces = Ragged.of_lengths(rows[rows >= 0], rows >= 0)
         return Embedding(pieces, np.ones(len(pieces.values), np.float32), self.table)

@@ -27,7 +27,7 @@ class Vocabulary:
 
     def find(self, tokens: Tokens) -> Array:
         """Each type's row, or -1. Unless truecased, it is tried as written, then in lower case."""
-        rows = self.index.find(tokens.lower_types)
+        rows = self.index.find_keys(tokens.lower_keys)
         if self.truecased.item():
             return rows
         as_written = self.index.find(tokens.types)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sts_spark.compiled import Array, inline, kernel
+from sts_spark.lanes import between, choose, load_padded, lowest_bit, store
 from sts_spark.text.strings import Strings
 
 SPACE, LETTER, DIGIT, LOWER, UPPER = 1, 2, 4, 8, 16
@@ -18,6 +19,12 @@ UNSTABLE = 32
 """A control character, or one that Unicode's composed form (NFC) may alter or join to another."""
 ALPHANUMERIC = LETTER | DIGIT
 
+CURLY_APOSTROPHE = 0x2019
+BLOCK = 64
+"""Text is looked at this many bytes at a time, with one bit of an integer for each."""
+
+_SHORT = 16
+_LEAD_OF_FIRST_ACCENT = 0xCC
 _CONTROLS = dict.fromkeys(code for code in range(32) if not chr(code).isspace())
 
 
@@ -35,7 +42,7 @@ with (files("sts_spark.text") / "characters.npz").open("rb") as _file:
 
 def normalise(texts: Strings) -> Strings:
     """Compose accents and drop ASCII control characters. Few texts need it, and only they pay."""
-    rows = np.flatnonzero(classes_in(texts) & UNSTABLE)
+    rows = np.flatnonzero(_are_unstable(texts, CHARACTERS.classes))
     if not len(rows):
         return texts
     mended = Strings.of(
@@ -48,7 +55,7 @@ def normalise(texts: Strings) -> Strings:
 
 
 def lower(strings: Strings) -> Strings:
-    """Lower case, one character for one."""
+    """Lower case, one character for one, with straight apostrophes."""
     return Strings.of_offsets(*_lower(strings, CHARACTERS))
 
 
@@ -76,6 +83,11 @@ def decode(data: Array, position: int) -> tuple[int, int]:
 
 
 @inline
+def first_bits(count: int) -> int:
+    return -1 if count >= BLOCK else (1 << count) - 1
+
+
+@inline
 def write_lower(characters: Characters, code: int, out: Array, position: int) -> int:
     """Write a code point in lower case, as UTF-8 at most half as long again. Returns its end."""
     if code < 0x80:
@@ -83,6 +95,8 @@ def write_lower(characters: Characters, code: int, out: Array, position: int) ->
         return position + 1
     if characters.classes[code] & UPPER:
         code += characters.to_lower[code]
+    elif code == CURLY_APOSTROPHE:
+        code = ord("'")
     width = 1 if code < 0x80 else 2 if code < 0x800 else 3 if code < 0x10000 else 4
     for k in range(width - 1, 0, -1):
         out[position + k] = 0x80 | code & 0x3F
@@ -93,10 +107,14 @@ def write_lower(characters: Characters, code: int, out: Array, position: int) ->
 
 @kernel
 def _lower(strings: Strings, characters: Characters) -> tuple[Array, Array]:
-    out = np.empty(2 * (strings.ends - strings.starts).sum(), np.uint8)
+    out = np.empty(2 * (strings.ends - strings.starts).sum() + _SHORT, np.uint8)
     offsets = np.zeros(len(strings.starts) + 1, np.int64)
     written = 0
     for i, position in enumerate(strings.starts):
+        text = load_padded(strings.data, position, _SHORT)
+        store(out, written, choose(between(text, ord("A"), ord("Z")), text + 32, text))
+        done = min(lowest_bit(~between(text, 0, 0x7F)), strings.ends[i] - position)
+        position, written = position + done, written + done
         while position < strings.ends[i]:
             code, width = decode(strings.data, position)
             written = write_lower(characters, code, out, written)
@@ -106,10 +124,28 @@ def _lower(strings: Strings, characters: Characters) -> tuple[Array, Array]:
 
 
 @kernel
+def _are_unstable(texts: Strings, classes: Array) -> Array:
+    unions = np.zeros(len(texts.starts), np.uint8)
+    for i, end in enumerate(texts.ends):
+        for start in range(texts.starts[i], end, BLOCK):
+            text = load_padded(texts.data, start, BLOCK)
+            suspects = ~between(text, ord(" "), _LEAD_OF_FIRST_ACCENT - 1) & first_bits(end - start)
+            while suspects:
+                unions[i] |= classes[decode(texts.data, start + lowest_bit(suspects))[0]]
+                suspects &= suspects - 1
+    return unions & UNSTABLE
+
+
+@kernel
 def _classes_in(strings: Strings, classes: Array) -> Array:
     unions = np.zeros(len(strings.starts), np.uint8)
     for i, position in enumerate(strings.starts):
-        union, end = 0, strings.ends[i]
+        text, end = load_padded(strings.data, position, _SHORT), strings.ends[i]
+        small, capital = between(text, ord("a"), ord("z")), between(text, ord("A"), ord("Z"))
+        done = min(lowest_bit(~(small | capital)), end - position)
+        union = (LETTER | LOWER) * (small & first_bits(done) > 0)
+        union |= (LETTER | UPPER) * (capital & first_bits(done) > 0)
+        position += done
         while position < end:
             code, width = decode(strings.data, position)
             union |= classes[np.uint32(code)]

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sts_spark.compiled import Array, Writable, inline, kernel
-from sts_spark.intrinsics import load_word
+from sts_spark.compiled import Array, Writable, allocating, inline, kernel
+from sts_spark.lanes import as_word, load, load_padded
 from sts_spark.text.strings import Strings
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
@@ -31,12 +31,12 @@ class Index(NamedTuple):
 
     @staticmethod
     def of_keys(keys: Array) -> "Index":
-        empty = np.full(1 << (3 * len(keys)).bit_length(), -1, np.int32)
+        empty = np.full(1 << (3 * len(keys) + 1000).bit_length(), -1, np.int32)
         return Index(keys, _fill_slots(keys, Writable(empty), 0))
 
     def extended(self, keys: Array) -> "Index":
         every = np.concatenate([self.keys, keys])
-        if 2 * len(every) >= len(self.slots):
+        if 3 * len(every) >= len(self.slots):
             return Index.of_keys(every)
         return Index(every, _fill_slots(every, Writable(self.slots.copy()), len(self.keys)))
 
@@ -69,13 +69,9 @@ def mix(key: np.uint64) -> np.uint64:
 def fingerprint(data: Array, start: int, end: int) -> np.uint64:
     key = np.uint64(end - start) * _ODD
     while end - start > 8:
-        key = mix(key ^ load_word(data, start))
+        key = mix(key ^ as_word(load(data, start, 8)))
         start += 8
-    if start + 8 <= len(data):
-        return mix(key ^ (load_word(data, start) & _LOW_BYTES[end - start]))
-    for position in range(start, end):
-        key ^= np.uint64(data[position]) << np.uint64(8 * (position - start))
-    return mix(key)
+    return mix(key ^ (as_word(load_padded(data, start, 8)) & _LOW_BYTES[np.uint64(end - start)]))
 
 
 @inline
@@ -92,6 +88,23 @@ def _slot(keys: Array, slots: Array, key: np.uint64) -> np.uint64:
 def locate(index: Index, key: np.uint64) -> int:
     """The position of a fingerprint, or -1."""
     return index.slots[_slot(index.keys, index.slots, key)]
+
+
+@allocating
+def locate_all(index: Index, keys: Array) -> Array:
+    """As `locate`. Keys that collide wait for the next round, which leaves no branch to guess."""
+    positions, waiting = np.full(len(keys), -1, np.int32), np.arange(len(keys), dtype=np.uint32)
+    count, mask = len(keys) if len(index.keys) else 0, np.uint64(len(index.slots) - 1)
+    for probe in range(len(index.slots)):
+        before, count = count, 0
+        for i in waiting[:before]:
+            position = positions[i] = index.slots[(keys[i] + np.uint64(probe)) & mask]
+            held = index.keys[np.uint32(position & ~(position >> 31))]
+            waiting[np.uint64(count)] = i
+            count += (position >= 0) & (held != keys[i])
+        if not count:
+            break
+    return positions
 
 
 @kernel
@@ -111,11 +124,11 @@ def number(keys: Array) -> tuple[Array, Array]:
     count = done = 0
     size = 1 << 6
     while done < len(keys):  # The table grows with the distinct keys, to stay in the CPU's cache.
-        size = size * 4 if count else 1 << int(np.log2(min(4 * len(keys), 1 << 17)))
+        size = size * 4 if count else 1 << int(np.log2(min(4 * len(keys), 1 << 18)))
         slots = np.full(size, -1, np.int32)
         for known in range(count):
             slots[_slot(distinct, slots, distinct[known])] = known
-        while done < len(keys) and 2 * count < size:
+        while done < len(keys) and 3 * count < size:
             slot = _slot(distinct, slots, keys[done])
             if slots[slot] < 0:
                 slots[slot], distinct[count], firsts[count] = count, keys[done], done
@@ -135,7 +148,4 @@ def _fill_slots(keys: Array, table: Writable, first: int) -> Array:
 
 @kernel
 def _find_all(index: Index, keys: Array) -> Array:
-    positions = np.empty(len(keys), np.int32)
-    for i in range(len(keys)):
-        positions[i] = locate(index, keys[i])
-    return positions
+    return locate_all(index, keys)

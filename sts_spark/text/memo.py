@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from sts_spark.compiled import Array
-from sts_spark.text.index import Index, fingerprints, number
+from sts_spark.text.index import Index, number
 from sts_spark.text.ragged import Ragged
 from sts_spark.text.strings import Strings
 
@@ -23,8 +23,8 @@ class WordMemo:
     def forget(self) -> None:
         self._known = None
 
-    def __call__(self, words: Strings) -> Ragged:
-        keys = fingerprints(words)
+    def __call__(self, words: Strings, keys: Array) -> Ragged:
+        """`keys` are the words' fingerprints."""
         index, lists = self._known or (
             Index.of_keys(keys[:0]),
             self._function(words.take(slice(0))),

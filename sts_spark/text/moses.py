@@ -1,19 +1,32 @@
-"""The rules of Moses's English tokeniser, without escaping, as one pass over UTF-8 bytes."""
+"""The rules of Moses's English tokeniser, without escaping, as one pass over UTF-8 bytes.
+
+A curly apostrophe counts as a straight one, as it would after Moses's punctuation normaliser.
+"""
 
 from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
 
-from sts_spark.compiled import Array, inline, kernel, step
-from sts_spark.intrinsics import load_word, lowest_bit
-from sts_spark.text.characters import ALPHANUMERIC, CHARACTERS, DIGIT, LETTER, LOWER, SPACE, decode
+from sts_spark.compiled import Array, inline, kernel
+from sts_spark.lanes import Lanes, between, bit_count, load_padded, lowest_bit
+from sts_spark.text.characters import (
+    ALPHANUMERIC,
+    BLOCK,
+    CHARACTERS,
+    CURLY_APOSTROPHE,
+    DIGIT,
+    LETTER,
+    LOWER,
+    SPACE,
+    decode,
+    first_bits,
+)
 from sts_spark.text.index import Index, fingerprint, locate
 from sts_spark.text.strings import Strings
 from sts_spark.text.tokens import Tokens
 
 _PERIOD, _COMMA, _APOSTROPHE, _HYPHEN, _BACKTICK, _S = b".,'-`s"
-_BYTES = np.uint64(0x0101010101010101)
 _EDGE = -1
 """The class of what lies beyond either end of a text."""
 
@@ -57,19 +70,12 @@ def _skip(data: Array, classes: Array, position: int, end: int, wanted: int) -> 
 
 
 @inline
-def _skip_letters(data: Array, position: int, end: int) -> int:
-    """Past the ASCII letters here, eight bytes at a time, with no branch to guess for each."""
-    while position + 8 <= len(data):
-        word = load_word(data, position)
-        folded = (word | _BYTES * np.uint64(0x20)) & _BYTES * np.uint64(0x7F)
-        from_a, past_z = folded + _BYTES * np.uint64(0x1F), folded + _BYTES * np.uint64(0x05)
-        letters = (
-            int(np.int64(lowest_bit((~from_a | past_z | word) & _BYTES * np.uint64(0x80)))) >> 3
-        )
-        position += letters
-        if letters < 8 or position >= end:
-            break
-    return min(position, end)
+def _never_cut(text: Lanes) -> int:
+    """A bit for each byte of the commonest characters that no rule applies to."""
+    signs = (between(text, 0x97, 0x97) | between(text, 0xB7, 0xB7)) >> 1  # Times, and divided by.
+    latin: int = between(text, 0xC3, 0xC9) & ~signs | between(text, 0x80, 0xBF)
+    letters: int = between(text, ord("a"), ord("z")) | between(text, ord("A"), ord("Z"))
+    return letters | latin | between(text, ord("0"), ord("9")) | between(text, _HYPHEN, _HYPHEN)
 
 
 @inline
@@ -82,7 +88,7 @@ def _class_before(data: Array, classes: Array, position: int, start: int) -> int
     return int(classes[decode(data, position)[0]])
 
 
-@step
+@inline
 def _cuts(data: Array, classes: Array, at: int, start: int, end: int) -> tuple[bool, bool, int]:
     """Whether a token ends before the punctuation here, whether one ends after, and its width."""
     code, width = decode(data, at)
@@ -92,64 +98,89 @@ def _cuts(data: Array, classes: Array, at: int, start: int, end: int) -> tuple[b
         while at + width < end and data[at + width] == _PERIOD:
             width += 1
         return width > 1, width > 1, width
-    if code not in (_COMMA, _APOSTROPHE):
+    if code not in (_COMMA, _APOSTROPHE, CURLY_APOSTROPHE):
         return True, True, width
     before = _class_before(data, classes, at, start)
-    after = classes[decode(data, at + 1)[0]] if at + 1 < end else _EDGE
+    after = classes[decode(data, at + width)[0]] if at + width < end else _EDGE
     if code == _COMMA:
         alone = after == _EDGE or not (before & DIGIT and after & DIGIT)
         return alone, alone, 1
     if after == _EDGE:  # dogs' stays whole at the very end, but "said.'" does not
         alone = before != _EDGE and data[at - 1] == _PERIOD
-        return alone, alone, 1
+        return alone, alone, width
     if before == _EDGE:
-        return False, False, 1
+        return False, False, width
     if after & LETTER and before & ALPHANUMERIC:  # don 't, 1990 's, 5'a
-        return bool(before & LETTER) or data[at + 1] == _S, False, 1
-    return True, True, 1
+        return bool(before & LETTER) or data[at + width] == _S, False, width
+    return True, True, width
 
 
-@step
-def _keeps_period(word: Array, following: int, classes: Array, known: _Abbreviations) -> bool:
-    """Whether the period after `word` is part of it, given the next token's first class."""
+@inline
+def _keeps_period(
+    data: Array, classes: Array, first: int, at: int, following: int, known: _Abbreviations
+) -> bool:
+    """Whether the period here is part of the word before it, given the next token's first class."""
     if following & LOWER:
         return True
-    listed = locate(known.words, fingerprint(word, 0, len(word)))
+    listed = locate(known.words, fingerprint(data, first, at))
     if listed >= 0:
         return bool(not known.needs_number[listed] or following & DIGIT)
+    if (
+        first + lowest_bit(between(load_padded(data, first, BLOCK), _PERIOD, _PERIOD))
+        == at
+        < first + BLOCK
+    ):
+        return False
     has_period = has_letter = False
-    position = 0
-    while position < len(word):
-        code, width = decode(word, position)
+    while first < at:
+        code, width = decode(data, first)
         has_period |= code == _PERIOD
         has_letter |= bool(classes[code] & LETTER)
-        position += width
+        first += width
     return has_period and has_letter
+
+
+@inline
+def _most_tokens(texts: Strings) -> int:
+    most = len(texts.starts)
+    for row, end in enumerate(texts.ends):
+        for position in range(texts.starts[row], end, BLOCK):
+            most += 2 * bit_count(
+                ~_never_cut(load_padded(texts.data, position, BLOCK)) & first_bits(end - position)
+            )
+    return most
 
 
 @kernel
 def _moses_spans(
     texts: Strings, classes: Array, abbreviations: _Abbreviations
 ) -> tuple[Array, Array, Array]:
-    data = texts.data
-    most = (texts.ends - texts.starts).sum() + 1
+    data, most = texts.data, _most_tokens(texts)
     starts, ends = np.empty(most, np.int64), np.empty(most, np.int64)
     offsets = np.zeros(len(texts.starts) + 1, np.int64)
     count = 0
-    for text, end in enumerate(texts.ends):
-        start = position = _skip(data, classes, texts.starts[text], end, SPACE)
+    for row, end in enumerate(texts.ends):
+        start = position = _skip(data, classes, texts.starts[row], end, SPACE)
         while end > start and _class_before(data, classes, end, start) & SPACE:
             end -= 1
             while data[end] & 0xC0 == 0x80:
                 end -= 1
         while position < end:
-            first, position = position, _skip_letters(data, position, end)
-            if first < position < end and data[np.uint64(position)] == 32:  # The usual case.
-                starts[np.uint64(count)], ends[np.uint64(count)] = first, position
-                count, position = count + 1, position + 1
-                if not 32 < data[np.uint64(position)] < 128:
-                    position = _skip(data, classes, position, end, SPACE)
+            text = load_padded(data, position, BLOCK)
+            spaces = between(text, ord(" "), ord(" "))
+            plain = (_never_cut(text) | spaces & ~(spaces << 1 | 1)) & first_bits(end - position)
+            first, easy = position, lowest_bit(~plain)
+            spaces &= first_bits(easy)
+            while spaces:  # Up to the first character with a rule, tokens end at spaces.
+                last = position + lowest_bit(spaces)
+                starts[np.uint64(count)], ends[np.uint64(count)] = first, last
+                count, first, spaces = count + 1, last + 1, spaces & spaces - 1
+            if easy == BLOCK and first > position:
+                position = first
                 continue
+            position = first if easy == BLOCK else position + easy
+            if position == first:
+                first = position = _skip(data, classes, position, end, SPACE)
             while True:
                 position = _skip(data, classes, position, end, ALPHANUMERIC)
                 if position == end or data[position] == 32:
@@ -164,18 +195,18 @@ def _moses_spans(
             position = _skip(data, classes, position, end, SPACE)
             if data[last - 1] == _PERIOD and last - first > 1 and data[last - 2] != _PERIOD:
                 following = classes[decode(data, position)[0]] if position < end else 0
-                if not _keeps_period(data[first : last - 1], following, classes, abbreviations):
+                if not _keeps_period(data, classes, first, last - 1, following, abbreviations):
                     starts[count], ends[count] = first, last - 1
                     count, first = count + 1, last - 1
             starts[count], ends[count] = first, last
             count += 1
-        offsets[text + 1] = count
+        offsets[row + 1] = count
     return starts[:count], ends[:count], offsets
 
 
 @kernel
 def _space_spans(texts: Strings, classes: Array) -> tuple[Array, Array, Array]:
-    most = (texts.ends - texts.starts).sum() + 1
+    most = _most_tokens(texts)
     starts, ends = np.empty(most, np.int64), np.empty(most, np.int64)
     offsets = np.zeros(len(texts.starts) + 1, np.int64)
     count = 0

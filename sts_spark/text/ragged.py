@@ -6,7 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sts_spark.compiled import Array, kernel
+from sts_spark.compiled import Array, inline, kernel
+from sts_spark.lanes import either, load_padded, store
+
+SPARE = 16
+"""`copy` writes up to this many values too many."""
 
 
 class Ragged(NamedTuple):
@@ -49,11 +53,15 @@ class Ragged(NamedTuple):
 
     def where(self, keep: Array) -> "Ragged":
         """The same lists with only the values marked in `keep`."""
-        kept = np.flatnonzero(keep)
-        return Ragged(self.values[kept], np.searchsorted(kept, self.offsets))
+        kept, offsets = self.places(keep)
+        return Ragged(self.values.take(kept), offsets)
+
+    def places(self, keep: Array) -> "Ragged":
+        """For each list, the positions among all values of those marked in `keep`."""
+        return Ragged(*_places(self.offsets, keep))
 
     def sums(self) -> Array:
-        return _sums(self.values.astype(np.float32, copy=False), self.offsets)
+        return _sums(self.values, self.offsets)
 
 
 def runs_of_size(sizes: Array, size: int) -> Iterator[slice]:
@@ -63,15 +71,42 @@ def runs_of_size(sizes: Array, size: int) -> Iterator[slice]:
 
 
 @kernel
+def look_up(table: Array, rows: Array) -> Array:
+    """`table[rows]`, which takes NumPy several times as long when some rows are -1."""
+    found = np.empty(len(rows), table.dtype)
+    for i, row in enumerate(rows):
+        found[i] = table[np.uint64(either(row < 0, len(table) + row, row))]
+    return found
+
+
+@inline
+def copy(source: Array, start: int, count: int, target: Array, position: int) -> None:
+    """Many values at a time, so that short lists of uneven length leave no branch to guess."""
+    for k in range(0, count, SPARE):
+        store(target, position + k, load_padded(source, start + k, SPARE))
+
+
+@kernel
 def _take(lists: Ragged, rows: Array) -> tuple[Array, Array]:
     offsets = np.zeros(len(rows) + 1, np.int64)
     for i, row in enumerate(rows):
         offsets[i + 1] = offsets[i] + (lists.offsets[row + 1] - lists.offsets[row]) * (row >= 0)
-    values = np.empty(offsets[-1], lists.values.dtype)
+    values = np.empty(offsets[-1] + SPARE, lists.values.dtype)
     for i, row in enumerate(rows):
-        for k in range(offsets[i + 1] - offsets[i]):
-            values[offsets[i] + k] = lists.values[lists.offsets[row] + k]
-    return values, offsets
+        copy(lists.values, lists.offsets[row], offsets[i + 1] - offsets[i], values, offsets[i])
+    return values[:-SPARE], offsets
+
+
+@kernel
+def _places(offsets: Array, keep: Array) -> tuple[Array, Array]:
+    places, bounds = np.empty(len(keep) + 1, np.uint32), np.zeros(len(offsets), np.int64)
+    count = 0
+    for i in range(len(offsets) - 1):
+        for k in range(np.uint64(offsets[i]), np.uint64(offsets[i + 1])):
+            places[np.uint64(count)] = k
+            count += keep[k]
+        bounds[i + 1] = count
+    return places[:count], bounds
 
 
 @kernel

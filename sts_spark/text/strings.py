@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from sts_spark.compiled import Array, kernel
-from sts_spark.text.ragged import Ragged
+from sts_spark.text.ragged import SPARE, Ragged, copy
 
 
 class Strings(NamedTuple):
@@ -20,7 +20,7 @@ class Strings(NamedTuple):
     @staticmethod
     def of(strings: Iterable[str]) -> "Strings":
         """From Python strings, by way of NumPy alone: `pyarrow.array` would import pandas."""
-        encoded = [string.encode() for string in strings]
+        encoded = list(map(str.encode, strings))
         lengths = np.fromiter(map(len, encoded), np.int64, len(encoded))
         return Strings.of_lengths(np.frombuffer(b"".join(encoded), np.uint8), lengths)
 
@@ -31,6 +31,12 @@ class Strings(NamedTuple):
     @staticmethod
     def of_offsets(data: Array, offsets: Array) -> "Strings":
         return Strings(data, offsets[:-1], offsets[1:])
+
+    @staticmethod
+    def of_terminated(text: bytes) -> "Strings":
+        data = np.frombuffer(text, np.uint8)
+        ends = np.flatnonzero(data == 0)
+        return Strings(data, np.append(0, ends + 1)[:-1], ends)
 
     @staticmethod
     def from_arrow(array: pa.Array) -> "Strings":
@@ -73,6 +79,12 @@ class Strings(NamedTuple):
         """The same strings, end to end in a buffer of their own."""
         return Strings.of_offsets(*_pack(self))
 
+    def terminated(self) -> bytes:
+        """Each string and then a zero byte, which `normalise` leaves in no text."""
+        data, offsets = _pack(self._replace(ends=self.ends + 1))
+        data[offsets[1:] - 1] = 0
+        return data.tobytes()
+
     def to_arrow(self) -> pa.Array:
         data, offsets = _pack(self)
         return pa.LargeStringArray.from_buffers(self.size, *map(pa.py_buffer, (offsets, data)))
@@ -86,9 +98,7 @@ def _pack(strings: Strings) -> tuple[Array, Array]:
     offsets = np.zeros(len(strings.starts) + 1, np.int64)
     for i, start in enumerate(strings.starts):
         offsets[i + 1] = offsets[i] + strings.ends[i] - start
-    data = np.empty(offsets[-1], np.uint8)
+    data = np.empty(offsets[-1] + SPARE, np.uint8)
     for i, start in enumerate(strings.starts):
-        source, target = strings.data[start : strings.ends[i]], data[offsets[i] :]
-        for k in range(len(source)):
-            target[k] = source[k]
-    return data, offsets
+        copy(strings.data, start, strings.ends[i] - start, data, offsets[i])
+    return data[:-SPARE], offsets

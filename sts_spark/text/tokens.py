@@ -8,7 +8,7 @@ import numpy as np
 
 from sts_spark.compiled import Array
 from sts_spark.text.characters import classes_in, lower
-from sts_spark.text.index import intern
+from sts_spark.text.index import fingerprints, intern
 from sts_spark.text.ragged import Ragged
 from sts_spark.text.strings import Strings
 
@@ -33,6 +33,10 @@ class Tokens:
     @cached_property
     def lower_types(self) -> Strings:
         return lower(self.types)
+
+    @cached_property
+    def lower_keys(self) -> Array:
+        return fingerprints(self.lower_types)
 
     @cached_property
     def type_classes(self) -> Array:

@@ -1,17 +1,16 @@
-"""Fitting a blend's parameters by penalised least squares."""
+"""Fitting a blend's parameters by ridge regression."""
 
 import hashlib
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy import linalg
 
 from sts_spark.compiled import Array
 from sts_spark.model.regression import MARK_LENGTH, Regression
 from sts_spark.text.strings import Strings
 
-_UNITS = 6
-_PENALTY = 1e-2
+_PENALTY, _PRODUCT_PENALTY = 0.01, 0.3
 _MARKS = 12
 _FULL_VOICE = 200
 """A source with this many pairs counts as much as any larger one."""
@@ -26,36 +25,32 @@ def fit_regression(
     learn to tell them apart by length and the like, which carries over to no new dataset.
     For the same reason each source, such as the headlines of all years, has an equal say.
     """
-    mean, scale = features.mean(axis=1), np.maximum(features.std(axis=1), 1e-3)
-    inputs = np.vstack([(features - mean[:, None]) / scale[:, None], np.ones(len(gold))])
-    labels, groups = np.unique(groups, return_inverse=True)
-    sizes, shape = np.bincount(groups), (len(inputs), 1 + _UNITS)
-    sources = np.unique([group.rpartition("/")[2] for group in labels], return_inverse=True)[1][
-        groups
-    ]
-    shares = 1 / np.maximum(np.bincount(sources), _FULL_VOICE)[sources]
-    shares /= shares.sum()
-    penalty = _PENALTY + 3 / len(gold)
-
-    def loss(parameters: Array) -> tuple[float, Array]:
-        weights, outputs = parameters[:-_UNITS].reshape(shape), parameters[-_UNITS:]
-        sums = weights.T @ inputs
-        units = np.tanh(sums[1:])
-        errors = sums[0] + outputs @ units - gold
-        errors -= (np.bincount(groups, errors) / sizes)[groups]
-        pulls = shares * errors
-        slopes = np.vstack([pulls, outputs[:, None] * (1 - units**2) * pulls])
-        gradient = np.append(inputs @ slopes.T, units @ pulls) + penalty * parameters
-        return (errors @ pulls + penalty * parameters @ parameters) / 2, gradient
-
-    start = np.random.default_rng(0).normal(0, 0.2, shape[0] * shape[1] + _UNITS)
-    best = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 200}).x
-    weights = best[:-_UNITS].reshape(shape)
-    weights[:-1] /= scale[:, None]
-    weights[-1] -= mean @ weights[:-1]
-    fitted = Regression(Strings.of(names), weights, best[-_UNITS:], Strings.of(marks))
-    weights[-1, 0] += np.median(np.bincount(groups, gold - fitted.predict(features)) / sizes)
+    size, deviations = len(names) + 1, np.maximum(features.std(axis=1), 1e-3)
+    weights = np.zeros((size, size))
+    fitted = Regression(
+        Strings.of(names), features.mean(axis=1), deviations, weights, Strings.of(marks)
+    )
+    first, second = (side[1:] for side in np.triu_indices(size))
+    terms, labels = fitted.terms(features), np.unique(groups)
+    members = [groups == label for label in labels]
+    moments = np.zeros((len(first) + 1, len(first) + 1))
+    for rows, share in zip(members, _shares(labels, np.sum(members, axis=1)), strict=True):
+        own = terms[:, rows]
+        moments += share * np.cov(own[first] * own[second], gold[rows], ddof=0)
+    penalties = np.where(first == 0, _PENALTY, _PRODUCT_PENALTY) * (1 + 300 / len(gold))
+    weights[first, second] = linalg.solve(
+        moments[:-1, :-1] + np.diag(penalties), moments[-1, :-1], assume_a="pos"
+    )
+    errors = gold - fitted.predict(features)
+    weights[0, 0] = np.median([errors[rows].mean() for rows in members])
     return fitted
+
+
+def _shares(groups: Array, sizes: Array) -> Array:
+    """Each group's say in the fit."""
+    sources = np.unique([group.rpartition("/")[2] for group in groups], return_inverse=True)[1]
+    voices: Array = sizes / np.maximum(np.bincount(sources, sizes), _FULL_VOICE)[sources]
+    return voices / voices.sum()
 
 
 def training_marks(first: Iterable[str], second: Iterable[str]) -> list[str]:

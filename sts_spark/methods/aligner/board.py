@@ -11,14 +11,15 @@ from typing import NamedTuple
 import numpy as np
 
 from sts_spark.compiled import Array, allocating, inline
-from sts_spark.methods.aligner.words import LONGEST_NAME, Words, may_paraphrase
+from sts_spark.methods.aligner.words import LONGEST_NAME, Words, similarity
 
 BLOCK = 128
 """Also the most partners that one token is offered, which is enough for a whole block."""
 
 _BITS = 21
 _LAST = (1 << _BITS) - 1
-_KEYS = 4
+_KEYS = 2
+_MANY = -2
 _LINKS, _PROPOSALS = 0, 1
 
 
@@ -52,27 +53,36 @@ class Board(NamedTuple):
     found: Array
     """The result of the last search."""
     heads: Array
-    """By side and word or stem: the first node of its occurrences. Node `n` is token `n // 4`."""
+    """By side and stem: the first node of its occurrences. Node `n` is token `n // 2`."""
     following: Array
+    suitors: Array
+    """The token that each has been proposed to, or -1 for none, or `_MANY`."""
 
 
 @allocating
-def new_board(words: Words) -> Board:
+def new_board(words: Words, linked: int) -> Board:
+    """With room for the links of that many tokens."""
     size = len(words.tokens)
     return Board(
         np.full(size, -1, np.int32),
-        np.empty((LONGEST_NAME * size, 3), np.int32),
+        np.empty((LONGEST_NAME * linked, 3), np.int32),
         np.empty(BLOCK * BLOCK, np.int64),
         np.zeros(2, np.int64),
         np.empty(BLOCK, np.int32),
-        np.full((2, 2 * len(words.keys)), -1, np.int32),
+        np.full((2, len(words.keys)), -1, np.int32),
         np.empty(_KEYS * size, np.int32),
+        np.full(size, -1, np.int32),
     )
 
 
 @inline
 def link_count(board: Board) -> int:
     return int(board.counts[_LINKS])
+
+
+@inline
+def forget_links(board: Board) -> None:
+    board.counts[_LINKS] = 0
 
 
 @inline
@@ -106,6 +116,27 @@ def propose(board: Board, a: Span, b: Span, i: int, j: int, score: int) -> None:
 
 
 @inline
+def court(board: Board, a: Span, b: Span, i: int, j: int) -> None:
+    """Propose a link with no score, as it needs one only if it turns out to have a rival."""
+    if board.suitors[i] != j:
+        propose(board, a, b, i, j, 0)
+        board.suitors[i] = j if board.suitors[i] == -1 else _MANY
+        board.suitors[j] = i if board.suitors[j] in (-1, i) else _MANY
+
+
+@inline
+def has_rival(board: Board, i: int, j: int) -> bool:
+    return bool(board.suitors[i] == _MANY or board.suitors[j] == _MANY)
+
+
+@inline
+def withdraw(board: Board) -> int:
+    """Say how many proposals there are. The next one starts a new list, in their place."""
+    count, board.counts[_PROPOSALS] = board.counts[_PROPOSALS], 0
+    return int(count)
+
+
+@inline
 def unpack(proposal: int, a: Span, b: Span) -> tuple[int, int, int]:
     i, j = a.start + (proposal >> _BITS & _LAST), b.start + (proposal & _LAST)
     return i, j, _LAST - (proposal >> 2 * _BITS)
@@ -113,12 +144,8 @@ def unpack(proposal: int, a: Span, b: Span) -> tuple[int, int, int]:
 
 @inline
 def rank(board: Board) -> int:
-    """Put the proposals best first and say how many there are. The next one starts a new list.
-
-    This is Shell's sort, because NumPy's would allocate.
-    """
-    proposals = board.proposals[: board.counts[_PROPOSALS]]
-    board.counts[_PROPOSALS] = 0
+    """As `withdraw`, with the best first. This is Shell's sort, because NumPy's would allocate."""
+    proposals = board.proposals[: withdraw(board)]
     gap = len(proposals)
     while gap > 1:
         gap = gap // 3 | 1
@@ -133,33 +160,35 @@ def rank(board: Board) -> int:
 
 @inline
 def post(words: Words, board: Board, text: Span) -> None:
-    """List each token under its form, its lemma and their stems."""
+    """List each token under the stems of its form and its lemma."""
     heads = board.heads[text.side]
     for i in range(text.end - 1, text.start - 1, -1):
-        token = words.tokens[i]
-        for k, key in enumerate((token.form, token.lemma, token.form_stem, token.lemma_stem)):
-            if heads[key] // _KEYS != i:
-                board.following[_KEYS * i + k], heads[key] = heads[key], _KEYS * i + k
+        token, node = words.tokens[np.uint64(i)], np.uint64(_KEYS * i)
+        board.following[node], heads[token.form_stem] = heads[token.form_stem], node
+        if token.lemma_stem != token.form_stem:
+            board.following[_KEYS * i + 1], heads[token.lemma_stem] = (
+                heads[token.lemma_stem],
+                _KEYS * i + 1,
+            )
 
 
 @inline
 def unpost(words: Words, board: Board, text: Span) -> None:
     heads = board.heads[text.side]
     for token in words.tokens[text.start : text.end]:
-        heads[token.form] = heads[token.lemma] = -1
         heads[token.form_stem] = heads[token.lemma_stem] = -1
 
 
 @inline
-def search(board: Board, text: Span, key: int, count: int = 0) -> int:
-    """Add the free tokens under a key to the `count` in `board.found`, and unlist linked ones."""
-    previous, node = -1, board.heads[text.side, key]
+def search(board: Board, text: Span, stem: int, count: int = 0) -> int:
+    """Add the free tokens under a stem to the `count` in `board.found`, and unlist linked ones."""
+    previous, node = -1, board.heads[np.uint64(text.side), np.uint32(stem)]
     while node >= 0 and count < BLOCK:
         if board.partners[node // _KEYS] < 0:
             board.found[count] = node // _KEYS
             previous, count = node, count + 1
         elif previous < 0:
-            board.heads[text.side, key] = board.following[node]
+            board.heads[text.side, stem] = board.following[node]
         else:
             board.following[previous] = board.following[node]
         node = board.following[node]
@@ -176,11 +205,13 @@ def search_similar(words: Words, board: Board, i: int, text: Span) -> int:
     stemmed = count
     for which, word in enumerate((token.form, token.lemma)):
         if which == 0 or word != token.form:
-            for k in range(paraphrases.offsets[word], paraphrases.offsets[word + 1]):
-                count = search(board, text, paraphrases.values[k], count)
+            for other in paraphrases.values[
+                paraphrases.offsets[word] : paraphrases.offsets[word + 1]
+            ]:
+                count = search(board, text, words.stems[np.uint32(other)], count)
     kept = 0
     for k in range(count):
         j = board.found[kept] = board.found[k]
         is_like = words.tokens[j].is_content == token.is_content
-        kept += is_like and (k < stemmed or may_paraphrase(words, i, j))
+        kept += is_like and (k < stemmed or similarity(words, i, j) > 0)
     return kept

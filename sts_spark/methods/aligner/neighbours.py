@@ -6,12 +6,15 @@ from sts_spark.methods.aligner.board import (
     Board,
     Reason,
     Span,
+    court,
+    has_rival,
     is_free,
     link,
     propose,
     rank,
     search_similar,
     unpack,
+    withdraw,
 )
 from sts_spark.methods.aligner.words import Words, same_stem, similarity
 
@@ -61,10 +64,13 @@ def link_content_words(words: Words, board: Board, a: Span, b: Span) -> None:
         for i in range(block, min(block + BLOCK, a.end)):
             if words.tokens[i].is_content and is_free(board, a, i):
                 for j in board.found[: search_similar(words, board, i, b)]:
-                    evidence = _textual_evidence(words, a, b, i, j) + _place_evidence(
-                        board, a, b, i, j
-                    )
-                    propose(board, a, b, i, j, candidate_score(similarity(words, i, j), evidence))
+                    court(board, a, b, i, j)
+        for proposal in board.proposals[: withdraw(board)]:
+            i, j, score = unpack(proposal, a, b)
+            if has_rival(board, i, j):
+                evidence = _textual_evidence(words, a, b, i, j) + _place_evidence(board, a, b, i, j)
+                score = candidate_score(similarity(words, i, j), evidence)
+            propose(board, a, b, i, j, score)
         for proposal in board.proposals[: rank(board)]:
             i, j, _ = unpack(proposal, a, b)
             if is_free(board, a, i) and is_free(board, b, j):

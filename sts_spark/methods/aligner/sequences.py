@@ -43,7 +43,7 @@ def link_identical_runs(words: Words, board: Board, a: Span, b: Span) -> None:
         for i in range(block, min(block + BLOCK, a.end)):
             if not (words.tokens[i].is_content and is_free(board, a, i)):
                 continue
-            for j in board.found[: search(board, b, words.tokens[i].form)]:
+            for j in board.found[: search(board, b, words.tokens[i].form_stem)]:
                 before = after = 0
                 while _continues(words, board, a, b, i - before - 1, j - before - 1):
                     before += 1
@@ -66,9 +66,9 @@ def link_hyphenated(words: Words, board: Board, a: Span, b: Span, shortest: int)
     """A hyphenated word of `a` to at least `shortest` of its parts, in a row in `b`."""
     parts = words.hyphen_parts
     for i in range(a.start, a.end):
-        first, end = parts.offsets[words.tokens[i].form], parts.offsets[words.tokens[i].form + 1]
-        if first == end or not is_free(board, a, i):
+        if not (words.tokens[i].is_hyphenated and is_free(board, a, i)):
             continue
+        first, end = parts.offsets[words.tokens[i].form], parts.offsets[words.tokens[i].form + 1]
         for part in range(first, end):
             for j in board.found[: search(board, b, parts.values[part])]:
                 length = 1

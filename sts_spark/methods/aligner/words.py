@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import Stemmer
 
-from sts_spark.compiled import Array, inline
+from sts_spark.compiled import Array, inline, kernel
 from sts_spark.lexicon.builtin import builtin
 from sts_spark.lexicon.dictionary import Dictionary
 from sts_spark.lexicon.stop_words import STOP_WORDS
@@ -21,7 +21,7 @@ from sts_spark.text.characters import (
     classes_in,
     first_classes,
 )
-from sts_spark.text.index import fingerprints, intern, number
+from sts_spark.text.index import Index, fingerprints, intern, number
 from sts_spark.text.memo import WordMemo
 from sts_spark.text.ragged import Ragged
 from sts_spark.text.strings import Strings
@@ -33,8 +33,8 @@ TOKEN = np.dtype(
     [
         ("form", np.int32),
         ("lemma", np.int32),
-        ("form_stem", np.int32),
-        ("lemma_stem", np.int32),
+        ("form_stem", np.uint32),
+        ("lemma_stem", np.uint32),
         ("initials_stem", np.int32),  # Set on the first token of a name of several.
         ("name_length", np.int32),  # Set on the first token of a name.
         ("name_type", np.uint8),
@@ -43,24 +43,29 @@ TOKEN = np.dtype(
         ("is_acronym", np.bool_),
         ("is_proper", np.bool_),
         ("ends_sentence", np.bool_),
+        ("is_hyphenated", np.bool_),
         ("numeral", np.uint8),
     ],
     align=True,
 )
 EDGE = np.dtype([("token", np.int32), ("label", np.uint32), ("is_parent", np.bool_)], align=True)
 _IN_DIGITS, _IN_WORDS = 1, 2
+_NUMBER = int(Tag.NUMBER)
+_FINAL_MARKS = Index.of(Strings.of(".!"))
 
 # Periods, commas and hyphens do not tell words apart, but 3.5 is not 35 and -5 is not 5.
-_IDLE_MARKS = re.compile(r",(?=\d{3})|[.,-](?=[^\W\d])|(?<=[^\W\d])[.,-]")
+_IDLE_MARKS = re.compile(r"[.,-](?:(?<=,)(?=\d{3})|(?=[^\W\d])|(?<=[^\W\d].))")
 
 
 class Words(NamedTuple):
-    """A *word* is a lower-case form, lemma or part of either. Stems are numbered after words."""
+    """A *word* is a lower-case form, lemma or part of either."""
 
     tokens: Array
     offsets: Array
     keys: Array
     """The fingerprint of each word."""
+    stems: Array
+    """The number of each word's stem."""
     paraphrases: Ragged
     """For each word, the words that paraphrase it."""
     hyphen_parts: Ragged
@@ -80,42 +85,43 @@ class Lemmas(NamedTuple):
 @shared
 def lemmas(batch: Batch) -> Lemmas:
     dictionary, tokens = builtin(Dictionary), batch.tokens
-    lemma_forms = dictionary.lemmas.take(batch.entries)
-    used = np.zeros(dictionary.forms.size + 1, np.bool_)
-    used[lemma_forms] = True
-    forms = np.flatnonzero(used[:-1])
+    forms, places = _place_lemmas(batch.lemmas, tokens.ids, batch.forms, dictionary.forms.size)
     words, ids = intern(Strings.join(tokens.lower_types, dictionary.forms.take(forms).packed()))
-    word_of_form = np.empty(len(used), np.int32)
-    of_type, word_of_form[forms] = np.split(ids, [tokens.types.size])
-    of_token = np.where(lemma_forms >= 0, word_of_form.take(lemma_forms), of_type.take(tokens.ids))
-    return Lemmas(words, of_type, of_token)
+    return Lemmas(words, ids[: tokens.types.size], ids.take(places))
 
 
 @shared
 def describe(batch: Batch) -> Words:
-    ids, (known, of_type, of_token) = batch.tokens.ids, lemmas(batch)
+    known, of_type, of_token = lemmas(batch)
     name_types = _name_types(batch)
-    names = _names(name_types, batch.tokens.offsets)
+    names = Ragged(*_names(batch.tokens.by_text(name_types)))
     parts, part_offsets = _hyphen_parts(known)
     words, word_ids = intern(Strings.join(known, parts, _initials(batch, names)))
-    stems = words.size + number(_stem_keys(words).values)[1]
+    keys = fingerprints(words)
+    stems = number(_stem_keys(words, keys).values)[1].astype(np.uint32)
     _, part_stems, initials_stems = np.split(stems[word_ids], [known.size, known.size + parts.size])
 
     types = _describe_types(batch)
     types["form"], types["form_stem"] = of_type, stems[of_type]
-    tokens = types.take(ids)
-    tokens["lemma"], tokens["lemma_stem"] = of_token, stems.take(of_token)
-    tokens["tag"], tokens["name_type"] = batch.tags, name_types
-    tokens["is_content"] &= ~STOP_WORDS.has(known).take(of_token) | tokens["is_acronym"]
-    tokens["numeral"][(batch.tags == Tag.NUMBER) & (tokens["numeral"] == 0)] = _IN_WORDS
+    types["is_hyphenated"] = np.diff(part_offsets)[of_type] > 0
+    tokens = _in_context(
+        types,
+        batch.tokens.ids,
+        of_token,
+        batch.tags,
+        name_types,
+        stems,
+        STOP_WORDS.find_keys(keys) >= 0,
+    )
     first_tokens = names.values[names.offsets[:-1]]
     tokens["name_length"][first_tokens] = names.lengths
     tokens["initials_stem"][first_tokens] = initials_stems
     return Words(
         tokens,
         batch.tokens.offsets,
-        fingerprints(words),
-        batch.parts["paraphrases"].among(words),
+        keys,
+        stems,
+        batch.parts["paraphrases"].among(keys),
         Ragged(part_stems, part_offsets),
         _edges(batch),
     )
@@ -127,7 +133,7 @@ def similarity(words: Words, i: int, j: int) -> float:
     a, b = words.tokens[i], words.tokens[j]
     if same_stem(words, i, j):
         return 1.0
-    if a.is_content == b.is_content and may_paraphrase(words, i, j):
+    if a.is_content == b.is_content and _may_paraphrase(words, i, j):
         for word in (a.form, a.lemma):
             for k in range(words.paraphrases.offsets[word], words.paraphrases.offsets[word + 1]):
                 if words.paraphrases.values[k] == b.form or words.paraphrases.values[k] == b.lemma:
@@ -147,7 +153,7 @@ def same_stem(words: Words, i: int, j: int) -> bool:
 
 
 @inline
-def may_paraphrase(words: Words, i: int, j: int) -> bool:
+def _may_paraphrase(words: Words, i: int, j: int) -> bool:
     """Four may stand for 4, but not for five, nor 4 for 5, whatever a paraphrase list says."""
     return bool(words.tokens[i].numeral == 0 or words.tokens[i].numeral != words.tokens[j].numeral)
 
@@ -161,27 +167,67 @@ def _describe_types(batch: Batch) -> Array:
     is_common = builtin(Dictionary).is_common(batch.forms) | types["is_acronym"]
     types["is_proper"] = types["is_content"] & ~is_common
     types["numeral"] = _IN_DIGITS * (classes & (DIGIT | LETTER) == DIGIT)
-    types["ends_sentence"] = np.isin(fingerprints(strings), fingerprints(Strings.of(".!")))
+    types["ends_sentence"] = batch.is_one_of(_FINAL_MARKS)
     return types
+
+
+@kernel
+def _place_lemmas(lemmas: Array, ids: Array, forms: Array, kinds: int) -> tuple[Array, Array]:
+    """The lemmas of inflected tokens, and each token's place among the types and then those."""
+    places, inflected, count = ids.copy(), np.empty(len(ids), np.uint64), 0
+    for i, lemma in enumerate(lemmas):
+        inflected[np.uint64(count)] = i
+        count += lemma != forms[np.uint64(ids[i])]
+    ranks, distinct, known = np.full(kinds, -1, np.int32), np.empty(count, np.int32), 0
+    for i in inflected[:count]:
+        if ranks[lemmas[i]] < 0:
+            ranks[lemmas[i]], distinct[known], known = known, lemmas[i], known + 1
+        places[i] = len(forms) + ranks[lemmas[i]]
+    return distinct[:known], places
+
+
+@kernel
+def _in_context(
+    types: Array,
+    ids: Array,
+    lemmas: Array,
+    tags: Array,
+    name_types: Array,
+    stems: Array,
+    is_stop: Array,
+) -> Array:
+    tokens = np.empty(len(ids), types.dtype)
+    for i, lemma in enumerate(lemmas):
+        tokens[i] = kind = types[np.uint64(ids[i])]
+        token = tokens[i]
+        token.lemma, token.lemma_stem = lemma, stems[np.uint64(lemma)]
+        token.tag, token.name_type = tags[i], name_types[i]
+        token.is_content = kind.is_content & (kind.is_acronym | ~is_stop[np.uint64(lemma)])
+        token.numeral = kind.numeral + _IN_WORDS * ((tags[i] == _NUMBER) & (kind.numeral == 0))
+    return tokens
 
 
 @WordMemo
 def _stem_keys(words: Strings) -> Ragged:
     """Fingerprints of Snowball stems, less idle marks: U.S. is US and 1,000 is 1000."""
-    bare = [word if word.isalnum() else _IDLE_MARKS.sub("", word) for word in words.to_list()]
-    stems = Stemmer.Stemmer("english", 0).stemWords(bare)
-    return Ragged(fingerprints(Strings.of(stems)), np.arange(words.size + 1))
+    bare = _IDLE_MARKS.sub("", words.terminated().decode()).encode()
+    stems = b"\0".join(Stemmer.Stemmer("english", 0).stemWords(bare.split(b"\0")))
+    return Ragged(fingerprints(Strings.of_terminated(stems)), np.arange(words.size + 1))
 
 
 def _hyphen_parts(words: Strings) -> tuple[Strings, Array]:
     """The parts of all hyphenated words, and the offsets that divide them between the words."""
-    rows = np.unique(np.searchsorted(words.ends, np.flatnonzero(words.data == ord("-")), "right"))
-    rows = rows[classes_in(words.take(rows)) & ALPHANUMERIC > 0]
-    split = [word.split("-") for word in words.take(rows).to_list()]
-    split = [parts if all(parts) else [] for parts in split]
-    counts = np.zeros(words.size + 1, np.int64)
-    counts[rows + 1] = [len(parts) for parts in split]
-    return Strings.of(part for parts in split for part in parts), np.cumsum(counts)
+    hyphens = np.flatnonzero(words.data == ord("-"))
+    rows = np.unique(np.searchsorted(words.ends, hyphens, "right"))
+    starts = np.sort(np.concatenate([words.starts[rows], hyphens + 1]))
+    ends = np.sort(np.concatenate([words.ends[rows], hyphens]))
+    owners = np.sort(np.concatenate([rows, np.searchsorted(words.ends, hyphens, "right")]))
+    is_whole = np.zeros(words.size, np.bool_)
+    is_whole[rows] = classes_in(words.take(rows)) & ALPHANUMERIC > 0
+    is_whole[owners[starts == ends]] = False
+    kept = is_whole[owners]
+    parts = Strings(words.data, starts[kept], ends[kept]).packed()
+    return parts, Ragged.of_lengths(kept, np.bincount(owners[kept], minlength=words.size)).offsets
 
 
 def _name_types(batch: Batch) -> Array:
@@ -192,13 +238,19 @@ def _name_types(batch: Batch) -> Array:
     return is_name.view(np.uint8)
 
 
-def _names(name_types: Array, offsets: Array) -> Ragged:
-    """The positions of each run of tokens of one name type."""
-    opens = np.ones(len(name_types) + 1, np.bool_)
-    opens[1:-1] = name_types[1:] != name_types[:-1]
-    opens[offsets] = True
-    positions = np.flatnonzero(name_types)
-    return Ragged(positions, np.append(np.flatnonzero(opens[positions]), len(positions)))
+@kernel
+def _names(name_types: Ragged) -> tuple[Array, Array]:
+    """The positions of each run of tokens of one name type, and the offsets of the runs."""
+    types, opens = name_types.values, np.zeros(len(name_types.values) + 1, np.bool_)
+    opens[name_types.offsets] = True
+    positions, offsets = np.empty((2, len(opens)), np.int64)
+    count = runs = previous = 0
+    for i, kind in enumerate(types):
+        positions[np.uint64(count)], offsets[np.uint64(runs)] = i, count
+        runs += (kind > 0) & (opens[i] | (kind != previous))
+        count, previous = count + (kind > 0), kind
+    offsets[runs] = count
+    return positions[:count], offsets[: runs + 1]
 
 
 def _initials(batch: Batch, names: Ragged) -> Strings:
