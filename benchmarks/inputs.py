@@ -16,7 +16,6 @@ import pyarrow.parquet as pq
 KINDS = ("short", "long", "accented")
 _ACCENTS = str.maketrans("aeoun", "áéöüñ")
 _SENTENCE_END = re.compile(r"(?<=[.?!]) (?=[A-Z])")
-_FILES = 120
 
 
 class Pairs(NamedTuple):
@@ -40,6 +39,9 @@ def lines(path: Path) -> list[str]:
     return [line for line in every if line.strip() and not line.startswith(("<doc ", "</doc>"))]
 
 
+_remembered_lines = cache(lines)
+
+
 @cache
 def pairs(data: Path | None, kind: str, seed: int) -> Pairs:
     """Distinct texts of about 14 words, or 200. Neighbours are paired, so there is work to do."""
@@ -47,14 +49,9 @@ def pairs(data: Path | None, kind: str, seed: int) -> Pairs:
         return Pairs(
             *([text.translate(_ACCENTS) for text in side] for side in pairs(data, "short", seed))
         )
-    rng, paths = random.Random(seed), corpus_files(data)
-    texts = list(
-        dict.fromkeys(
-            t for p in rng.sample(paths, min(_FILES, len(paths))) for t in _texts(p, kind)
-        )
-    )
+    texts = list(dict.fromkeys(t for path in corpus_files(data) for t in _texts(path, kind)))
     neighbours = list(zip(texts[::2], texts[1::2], strict=False))
-    rng.shuffle(neighbours)
+    random.Random(seed).shuffle(neighbours)
     return Pairs([a for a, _ in neighbours], [b for _, b in neighbours])
 
 
@@ -71,7 +68,7 @@ def write_parquet(source: Pairs, count: int, folder: Path) -> None:
 
 
 def _texts(path: Path, kind: str) -> Iterator[str]:
-    for line in lines(path):
+    for line in _remembered_lines(path):
         if kind == "long":
             yield from [line] * (150 <= line.count(" ") <= 300)
         else:

@@ -12,6 +12,8 @@ from sts_spark.compiled import Array
 from sts_spark.options import MINILM
 
 Scorer = Callable[[list[str], list[str]], Any]
+_MODEL2VEC_CALL = 1000
+"""Pairs. In larger calls its vectors leave the cache, and it loses up to a quarter of its speed."""
 
 
 def cosines(a: Array, b: Array) -> Array:
@@ -39,7 +41,17 @@ def model2vec(tokeniser_file: str | None = None) -> Scorer:
     tokeniser = _wordpiece(tokeniser_file)
     table = np.random.default_rng(0).random((tokeniser.get_vocab_size(), 256), np.float32)
     model = StaticModel(table, tokeniser)
-    return lambda a, b: cosines(model.encode(a), model.encode(b))
+
+    def score(a: list[str], b: list[str]) -> Any:
+        return cosines(model.encode(a), model.encode(b))
+
+    return in_calls_of(_MODEL2VEC_CALL, score)
+
+
+def in_calls_of(size: int, score: Scorer) -> Scorer:
+    return lambda a, b: np.concatenate(
+        [score(a[i : i + size], b[i : i + size]) for i in range(0, len(a), size)]
+    )
 
 
 def wordllama() -> Scorer:

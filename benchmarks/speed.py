@@ -27,7 +27,8 @@ def main() -> None:
     parser.add_argument("--kinds", default=",".join(inputs.KINDS), help="of input, for one core")
     parser.add_argument("--model", help="for char* (default: train one on a little of the text)")
     parser.add_argument("--pairs", type=int, default=4_000_000, help="through Spark")
-    parser.add_argument("--files", type=int, default=100, help="of the corpus, for the corpus jobs")
+    parser.add_argument("--files", type=int, help="of the corpus, for its jobs (default: all)")
+    parser.add_argument("--jobs", default="vocab,count-concepts,train", help="on the corpus")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
@@ -38,11 +39,8 @@ def main() -> None:
 
 
 def _run(arguments: argparse.Namespace, data: Path | None, scratch: Path) -> None:
-    sections, repeats, files = (
-        arguments.only.split(","),
-        arguments.repeats,
-        inputs.corpus_files(data),
-    )
+    sections, repeats = arguments.only.split(","), arguments.repeats
+    files = inputs.corpus_files(data)
     if arguments.model is None and {"core", "spark"} & set(sections):
         arguments.model = scratch / "model"
         train = ["train", *files[:10], "--model", arguments.model, "--epochs", "1"]
@@ -55,7 +53,8 @@ def _run(arguments: argparse.Namespace, data: Path | None, scratch: Path) -> Non
     if "start-up" in sections:
         _show("Whole processes", _TIMES, speed_jobs.start_up_rows(short, repeats, scratch))
     if "corpus" in sections:
-        _show("Corpus jobs", _TIMES, speed_jobs.corpus_rows(files[: arguments.files], scratch))
+        rows = speed_jobs.corpus_rows(arguments.jobs.split(","), files[: arguments.files], scratch)
+        _show("Corpus jobs", _TIMES, rows)
     if "spark" in sections:
         os.environ["TOKENIZERS_PARALLELISM"] = "false"  # Spark already uses every core.
         rows = speed_spark.rows(session.start(), model, short, arguments.pairs, repeats, scratch)

@@ -13,7 +13,7 @@ from benchmarks.race import race
 from sts_spark import Model
 from sts_spark.text.memo import WordMemo
 
-_SECONDS = 0.4
+_SECONDS = 1.0
 """Each contender gets as many pairs as take it about this long."""
 
 
@@ -70,6 +70,9 @@ def rows(model: Model, pairs: Pairs, repeats: int) -> Iterator[list[Any]]:
         )
     trained = partial(model.score, method="word_sum")
     yield row("word_sum, trained vectors", trained, "model2vec", peers.model2vec())
+    for method in ("word_sum", "blend"):
+        small = peers.in_calls_of(1000, partial(builtin.score, method=method))
+        yield row(f"{method}, 1,000 pairs a call", small, *_peer(model, method))
     yield row(
         "all 15 in one pass", partial(model.score_many, methods=papers), "one by one", one_by_one
     )

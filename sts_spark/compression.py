@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Callable
 from pathlib import PurePosixPath
 
-from sts_spark.errors import StsError
+from sts_spark.errors import StsError, corrupt
 from sts_spark.storage import File
 
 HEAD_BYTES = 1 << 20
@@ -47,7 +47,7 @@ def head(file: File) -> bytes:
     try:
         return _CODECS.get(PurePosixPath(name).suffix, bytes)(data)
     except (OSError, zlib.error) as error:
-        raise corrupt(file, str(error)) from None
+        raise corrupt(file.location, str(error)) from None
 
 
 def check_bzip2(file: File) -> None:
@@ -55,8 +55,4 @@ def check_bzip2(file: File) -> None:
     if file.location.name.endswith(".bz2"):
         tail = int.from_bytes(file.location.read(max(file.size - 11, 0), 11))
         if not any(tail >> 32 + padding & (1 << 48) - 1 == 0x177245385090 for padding in range(8)):
-            raise corrupt(file, "it does not end as a bzip2 file does")
-
-
-def corrupt(file: File, sign: str) -> StsError:
-    return StsError(f"{file.location} is corrupt or truncated ({sign}). Replace or remove it.")
+            raise corrupt(file.location, "it does not end as a bzip2 file does")

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import unquote
 
-from sts_spark.errors import StsError
+from sts_spark.errors import StsError, corrupt
 
 _RAISED_IN_TASK = re.compile(r"sts_spark\.errors\.StsError: (.*)")
 _RAISED_IN_SQL = re.compile(r"\[USER_RAISED_EXCEPTION\] (.*?)(?: SQLSTATE: \w+)?$", re.MULTILINE)
@@ -32,8 +32,9 @@ def explain_failure(error: BaseException, reading: str | None = None) -> str | N
         return raised[1]
     causes = _PYTHON_ERROR.findall(report) if "Traceback" in report else _CAUSE.findall(report)
     cause = causes[-1] if causes else " ".join(report.split("\n\tat ")[0].split("\n")[:2])
-    if path := plain_path(file[1]) if (file := _UNREADABLE.search(report)) else reading:
-        return f"{path} is corrupt or truncated ({cause[:200]}). Replace or remove it."
+    named = _UNREADABLE.search(report)
+    if path := plain_path(named[1]) if named else reading:
+        return str(corrupt(path, cause[:200]))
     return f"Spark failed: {cause[:500]} (For Spark's log, set STS_SPARK_LOG=WARN.)"
 
 

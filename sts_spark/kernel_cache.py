@@ -5,7 +5,6 @@ steps that a kernel imports, and would compile again for every zip that spark-su
 one goes by the text of the kernel's module and of all that it imports from the package.
 """
 
-import hashlib
 import os
 import re
 from collections.abc import Callable
@@ -16,6 +15,8 @@ from typing import Any
 import numba
 import platformdirs
 from numba.core import caching
+
+from sts_spark.digests import digest
 
 _IMPORT = re.compile(r"^from (sts_spark[\w.]*) import (\w[\w, ]*)?", re.MULTILINE)
 
@@ -44,12 +45,12 @@ def _source(module: str) -> str:
 
 
 @cache
-def _digest(module: str) -> str:
+def _stamp(module: str) -> str:
     text = _source(module)
     for parent, names in _IMPORT.findall(text):
         children = [] if _source(parent) else [f"{parent}.{name}" for name in names.split(", ")]
-        text += "".join(map(_digest, children or [parent]))
-    return hashlib.sha256(f"{text}{numba.config.BOUNDSCHECK}".encode()).hexdigest()[:12]
+        text += "".join(map(_stamp, children or [parent]))
+    return digest(f"{text}{numba.config.BOUNDSCHECK}")
 
 
 class _Locator(caching._CacheLocator):
@@ -64,10 +65,10 @@ class _Locator(caching._CacheLocator):
         return str(_folder())
 
     def get_source_stamp(self) -> str:
-        return _digest(self._module)
+        return _stamp(self._module)
 
     def get_disambiguator(self) -> str:
-        return _digest(self._module)
+        return _stamp(self._module)
 
 
 class _Implementation(caching.CompileResultCacheImpl):

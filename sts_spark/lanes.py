@@ -84,7 +84,7 @@ def zeros(_typing: Any, count: Any) -> Any:
 @_operation
 def load(_typing: Any, array: Any, _position: Any, count: Any) -> Any:
     def write(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        pointer = _pointer(context, builder, array, *values[:2], signature.return_type)
+        pointer = _pointer(context, builder, array, values, signature.return_type)
         return builder.load(pointer, align=1)
 
     return _LanesType(array.dtype, count.literal_value)(array, types.int64, count), write
@@ -119,7 +119,7 @@ def load_padded(_typing: Any, array: Any, _position: Any, count: Any) -> Any:
 @_operation
 def store(_typing: Any, array: Any, _position: Any, lanes: Any) -> Any:
     def write(context: Any, builder: Any, _signature: Any, values: Any) -> None:
-        builder.store(values[2], _pointer(context, builder, array, *values[:2], lanes), align=1)
+        builder.store(values[2], _pointer(context, builder, array, values, lanes), align=1)
 
     return (types.void(array, types.int64, lanes), write) if array.dtype == lanes.dtype else None
 
@@ -233,8 +233,8 @@ def _view(context: Any, builder: Any, array: Any, value: Any) -> Any:
     return context.make_array(array)(context, builder, value)
 
 
-def _pointer(context: Any, builder: Any, array: Any, value: Any, position: Any, lanes: Any) -> Any:
-    view = _view(context, builder, array, value)
+def _pointer(context: Any, builder: Any, array: Any, values: Any, lanes: Any) -> Any:
+    view, position = _view(context, builder, array, values[0]), values[1]
     if numba.config.BOUNDSCHECK:
         for end in (position, builder.add(position, _INT64(lanes.count - 1))):
             cgutils.do_boundscheck(context, builder, end, view.nitems)

@@ -1,10 +1,10 @@
 """Settings that vary the scoring methods. The defaults are the methods as published."""
 
-import hashlib
 from collections.abc import Collection
 from dataclasses import dataclass, fields
 from typing import Literal, get_args, get_origin
 
+from sts_spark.digests import digest
 from sts_spark.errors import StsError
 
 MINILM = "Xenova/all-MiniLM-L6-v2"
@@ -37,5 +37,4 @@ class Options:
 
     @property
     def stop_words_digest(self) -> str:
-        digest = hashlib.sha256(" ".join(self.stop_words).encode()).hexdigest()[:8]
-        return digest if self.stop_words else "none"
+        return digest(" ".join(self.stop_words)) if self.stop_words else "none"

@@ -91,8 +91,8 @@ class Model:
             check_length(" ".join(tokens), row)
         spans = normalise(Strings.of([*tokens_a, *tokens_b]))
         offsets = np.array([0, len(tokens_a), spans.size])
-        tokens = Tokens.of_spans(spans, offsets)
-        batch = Batch(Strings.of(["", ""]), self.parts, self.options, given_tokens=tokens)
+        given = Tokens.of_spans(spans, offsets)
+        batch = Batch(Strings.of(["", ""]), self.parts, self.options, given_tokens=given)
         return sorted((i, j - len(tokens_a)) for i, j, _ in links(batch).tolist())
 
     def batches(

@@ -60,7 +60,7 @@ def score(
     texts = [
         named(text) if isinstance(text, str) and text in df.columns else text for text in (a, b)
     ]
-    scores = _once(_udf(df.sparkSession, model, names, coverage), *texts)
+    scores = _udf(df.sparkSession, model, names, coverage)(*map(_as_text, texts))
     if len(names) == 1:
         return df.withColumn(names[0], scores)
     return df.withColumn("_sts_scores", scores).select("*", "_sts_scores.*").drop("_sts_scores")
@@ -74,7 +74,7 @@ def similarity(
     names = registry.resolve([method], model.parts)
     if len(names) > 1:
         raise StsError("similarity takes one method. For several, use score.")
-    return _once(_udf(SparkSession.active(), model, names), a, b).alias(names[0])
+    return _udf(SparkSession.active(), model, names)(_as_text(a), _as_text(b)).alias(names[0])
 
 
 def register(
@@ -84,15 +84,13 @@ def register(
     model = model or Model.load()
     names = registry.resolve(methods, model.parts)
     for name in names:
-        udf = _udf(spark, model, [name])
-        spark.udf.register(f"sts_{name}", udf.asNondeterministic())
+        function = _udf(spark, model, [name])
+        spark.udf.register(f"sts_{name}", function)
     return [f"sts_{name}" for name in names]
 
 
-def _once(udf: Any, *texts: str | Column) -> Column:
-    """Spark copies a deterministic function into any filter on its result, and runs both."""
-    columns = (F.col(text) if isinstance(text, str) else text for text in texts)
-    return udf.asNondeterministic()(*(column.cast("string") for column in columns))
+def _as_text(column: str | Column) -> Column:
+    return (F.col(column) if isinstance(column, str) else column).cast("string")
 
 
 def _udf(
@@ -108,7 +106,8 @@ def _udf(
             yield pd.Series(columns[names[0]]) if len(names) == 1 else pd.DataFrame(columns)
 
     struct = ", ".join(f"{name} double" for name in names)
-    return pandas_udf(scores, "double" if len(names) == 1 else struct)  # type: ignore[call-overload]
+    udf = pandas_udf(scores, "double" if len(names) == 1 else struct)  # type: ignore[call-overload]
+    return udf.asNondeterministic()  # Or Spark would copy it into a filter on it, and run both.
 
 
 def _shipped(spark: SparkSession, model: Model, names: list[str]) -> Model:

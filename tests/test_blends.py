@@ -48,8 +48,9 @@ def test_subwords_are_those_of_wordllamas_own_tokeniser():
         "🙂",
         "犬",
     ]
-    ours = wordllama().embed(Tokens.of_lists([words])).pieces
-    assert [ours.row(i).tolist() for i in range(len(words))] == [
+    tokens = Tokens.of_lists([words])
+    ours = wordllama().embed(tokens).pieces
+    assert [ours.row(i).tolist() for i in tokens.ids] == [
         theirs.encode(w, add_special_tokens=False).ids for w in words
     ]
 

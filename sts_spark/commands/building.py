@@ -91,15 +91,11 @@ def _opened(spark: SparkSession, request: CorpusRequest) -> Iterator[Corpus]:
 
 def _add_vocabularies(corpus: Corpus, folder: ModelFolder, units: Mapping[str, Settings]) -> None:
     min_counts = {unit: settings.min_count for unit, settings in units.items()}
-    parts = {}
-    for unit, (vocabulary, distinct, occurrences) in counting.vocabularies(
-        corpus.passages, min_counts
-    ).items():
+    found, parts = counting.vocabularies(corpus.passages, min_counts), {}
+    for unit, (vocabulary, distinct, occurrences) in found.items():
         counted = {"occurrences": occurrences, "distinct": distinct, "kept": vocabulary.terms.size}
-        parts[f"{unit}_vocabulary"] = (
-            vocabulary,
-            _facts(corpus, min_count=min_counts[unit]) | {"counted": counted},
-        )
+        facts = _facts(corpus, min_count=min_counts[unit]) | {"counted": counted}
+        parts[f"{unit}_vocabulary"] = vocabulary, facts
         say(f"Counted {unit}: " + ", ".join(f"{n:,} {what}" for what, n in counted.items()))
     folder.add(parts)
 
@@ -107,10 +103,8 @@ def _add_vocabularies(corpus: Corpus, folder: ModelFolder, units: Mapping[str, S
 def _add_vectors(corpus: Corpus, folder: ModelFolder, units: Mapping[str, Settings]) -> None:
     """Units train side by side, which uses the cores far better than threads on one table do."""
     context, unfinished = corpus.spark.sparkContext, set(units)
-    cores, facts = (
-        context.defaultParallelism,
-        {u: _facts(corpus, **asdict(s)) for u, s in units.items()},
-    )
+    cores = context.defaultParallelism
+    facts = {unit: _facts(corpus, **asdict(settings)) for unit, settings in units.items()}
     is_local = str(context.master).split("[")[0] == "local"
     at_once = min(len(units), max(1, cores // max(s.shards for s in units.values())))
 

@@ -9,7 +9,7 @@ import signal
 import sys
 import warnings
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
@@ -25,20 +25,16 @@ if TYPE_CHECKING:
 
     from sts_spark.scorer import Model
 
+_PATHS = "pairs corpus sts file model out report bad_rows settings stop_words".split()  # noqa: SIM905
+"""The arguments that may name another file system, which only a running Spark can reach."""
+
 
 def run(arguments: Namespace) -> int:
     warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
     logging.disable(logging.ERROR)  # PySpark logs the errors that it also raises.
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up as for Ctrl-C.
     try:
-        values = (
-            v
-            for given in vars(arguments).values()
-            for v in (given if isinstance(given, list) else [given])
-        )
-        if arguments.job not in ("download", "explain") and any(
-            isinstance(v, str) and storage.is_remote(v) for v in values
-        ):
+        if any(map(storage.is_remote, _paths(arguments))):
             _spark()
         _JOBS[arguments.job](arguments)
     except KeyboardInterrupt:
@@ -55,6 +51,12 @@ def run(arguments: Namespace) -> int:
     finally:
         logging.disable(logging.NOTSET)
     return 0
+
+
+def _paths(arguments: Namespace) -> Iterator[str]:
+    for name in _PATHS:
+        given = getattr(arguments, name, None) or []
+        yield from [given] if isinstance(given, str) else given
 
 
 def _spark() -> "SparkSession":
@@ -98,26 +100,15 @@ def _from_corpus(arguments: Namespace) -> None:
         return
     settings = resolve(arguments.settings, _given(arguments, Settings))
     job = building.train if arguments.job == "train" else building.vocab
-    job(
-        _spark(),
-        request,
-        arguments.model,
-        {u: settings[u] for u in arguments.units},
-        arguments.overwrite,
-    )
+    units = {unit: settings[unit] for unit in arguments.units}
+    job(_spark(), request, arguments.model, units, arguments.overwrite)
 
 
 def _score(arguments: Namespace) -> None:
     from sts_spark.commands.scoring import score_pairs
 
-    score_pairs(
-        _spark(),
-        _pairs(arguments),
-        _model(arguments),
-        arguments.method,
-        arguments.out,
-        arguments.format,
-    )
+    request, model = _pairs(arguments), _model(arguments)
+    score_pairs(_spark(), request, model, arguments.method, arguments.out, arguments.format)
 
 
 def _evaluate(arguments: Namespace) -> None:
@@ -132,8 +123,6 @@ def _evaluate(arguments: Namespace) -> None:
 def _explain(arguments: Namespace) -> None:
     from sts_spark.explanation import explain
 
-    if storage.is_remote(arguments.model or ""):
-        _spark()
     first, second = arguments.texts
     print(explain(_model(arguments), first, second, arguments.method).to_text())
 

@@ -42,9 +42,8 @@ def evaluate_pairs(
     coverage = Coverage(spark)
     with read_pairs(spark, request) as pairs:
         scored = score(rated_pairs(pairs), "a", "b", names, model, coverage=coverage)
-        mark = F.md5(F.concat_ws("\t", F.least("a", "b"), F.greatest("a", "b"))).substr(
-            1, MARK_LENGTH
-        )
+        either_way = F.concat_ws("\t", F.least("a", "b"), F.greatest("a", "b"))
+        mark = F.md5(either_way).substr(1, MARK_LENGTH)
         seen = [F.when(mark.isin(marks[name]), mark).alias(f"{name}_mark") for name in marks]
         kept = scored.select("dataset", "gold", *names, *seen, *(["a", "b"] if report else []))
         kept.persist(StorageLevel.MEMORY_AND_DISK)

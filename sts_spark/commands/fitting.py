@@ -22,6 +22,7 @@ from sts_spark.tables import table
 from sts_spark.training.fitting import held_out_predictions, measure_pairs
 from sts_spark.training.regression import fit_regression, training_marks
 
+_BUILTIN = "built-in parts"
 _FOLDS = 5
 _FEWEST_PAIRS = 50
 
@@ -31,16 +32,12 @@ def fit(spark: SparkSession, request: PairRequest, path: str, blend: str) -> str
     folder, builtin, names = ModelFolder(path), Model.load(), feature_names(blend)
     folder.refuse_existing([blend], request.overwrite)
     pairs = _sample(spark, request)
-    a, b, datasets, (gold, scale) = (
-        pairs["a"],
-        pairs["b"],
-        pairs["dataset"].to_numpy(str),
-        _on_task_scale(pairs["gold"].to_numpy()),
-    )
+    a, b, datasets = pairs["a"], pairs["b"], pairs["dataset"].to_numpy(str)
+    gold, scale = _on_task_scale(pairs["gold"].to_numpy())
     own = {name: part for name, part in folder.parts().items() if name in BLEND_INPUTS}
-    candidates = {"built-in parts": builtin} | (
-        {"the model's parts": replace(builtin, parts=Parts(own))} if own else {}
-    )
+    candidates = {_BUILTIN: builtin}
+    if own:
+        candidates["the model's parts"] = replace(builtin, parts=Parts(own))
 
     features = {name: measure_pairs(model, a, b, names) for name, model in candidates.items()}
     folds = pd.factorize(pairs["key"])[0] % _FOLDS
@@ -63,7 +60,8 @@ def fit(spark: SparkSession, request: PairRequest, path: str, blend: str) -> str
         {blend: (fitted, facts), **copies}, drop=[f"{blend}_{name}" for name in BLEND_INPUTS]
     )
 
-    rows = [["before: the built-in fit", *_figures(builtin.score(a, b, blend), gold)]]
+    before = builtin.parts[blend].predict(features[_BUILTIN])
+    rows = [["before: the built-in fit", *_figures(before, gold)]]
     rows += [[f"after, on {name}", *_figures(scores, gold)] for name, scores in after.items()]
     return (
         f"{table([blend, 'Pearson', 'RMSE'], rows)}\n\n"

@@ -1,6 +1,5 @@
 """Reading a corpus in the executors, once, into passages that the jobs can go over many times."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,10 +12,12 @@ from pyspark import StorageLevel
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
+from sts_spark.columns import quoted
 from sts_spark.corpora.format import Tally
 from sts_spark.corpora.registry import FORMATS
 from sts_spark.corpora.survey import check_whole, survey
-from sts_spark.errors import StsError
+from sts_spark.digests import digest
+from sts_spark.errors import StsError, corrupt
 from sts_spark.failures import explain_failure, is_corruption, plain_path
 from sts_spark.progress import say
 from sts_spark.storage import File
@@ -56,9 +57,7 @@ class Corpus:
     def digest(self) -> str:
         """Tells this corpus from another, wherever either is kept."""
         listing = [(f.location.name, f.size, name) for name, fs in self._files.items() for f in fs]
-        return hashlib.sha256(
-            repr((sorted(listing), self._request.text_column)).encode()
-        ).hexdigest()[:12]
+        return digest(repr((sorted(listing), self._request.text_column)))
 
     @property
     def passages(self) -> DataFrame:
@@ -100,11 +99,11 @@ class Corpus:
             for file in files:
                 check_whole(file, name)
             return files
-        corrupt = dict(self._corrupt_files(name, files))
-        for message in corrupt.values():
+        unreadable = dict(self._corrupt_files(name, files))
+        for message in unreadable.values():
             say(f"Skipping: {message.removesuffix(' Replace or remove it.')}")
-        self._passed_over["corrupt files dropped"] += len(corrupt)
-        return [file for file in files if file not in corrupt]
+        self._passed_over["corrupt files dropped"] += len(unreadable)
+        return [file for file in files if file not in unreadable]
 
     def _corrupt_files(self, name: str, files: list[File]) -> Iterator[tuple[File, str]]:
         """Each with its message. They are found by halving, as Spark 3 does not name them."""
@@ -143,9 +142,8 @@ class Corpus:
         else:
             load = partial(reader.format(form.source).load, mode="FAILFAST")
             sample = load(paths) if form.source == "parquet" else self._json_sample(paths[0])
-            column = self._text_column(sample.columns, files[0])
-            quoted = "`{}`".format(column.replace("`", "``"))
-            records, column = load(paths, schema=f"{quoted} string"), quoted
+            column = quoted(self._text_column(sample.columns, files[0]))
+            records = load(paths, schema=f"{column} string")
         record = F.coalesce(F.col(column), F.lit("")).cast("binary")
         raw = records.select(F.col("_metadata.file_path"), record.alias("record"))
         return raw.mapInArrow(partial(_parse, name), _SCHEMA)
@@ -175,9 +173,7 @@ def _parse(name: str, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBa
                 passages = list(FORMATS[name].passages([record for _, record in group], tally))
             except (ValueError, SyntaxError) as error:
                 path = plain_path(files.dictionary[file].as_py())
-                raise StsError(
-                    f"{path} is corrupt or truncated ({error}). Replace or remove it."
-                ) from None
+                raise corrupt(path, str(error)) from None
             texts = [passage.text for passage in passages]
             tally.update({_KEPT: len(texts), _CHARACTERS: sum(map(len, texts))})
             yield _batch(len(texts), text=texts, lemmas=[passage.lemmas for passage in passages])

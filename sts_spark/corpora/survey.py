@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from sts_spark import compression, storage
 from sts_spark.corpora.registry import FORMATS
-from sts_spark.errors import StsError
+from sts_spark.errors import StsError, corrupt
 from sts_spark.storage import File
 
 _SAMPLES = 6
@@ -45,7 +45,7 @@ def check_whole(file: File, format_name: str) -> None:
     if ending and compression.inner_name(name).name == name:
         tail = file.location.read(max(file.size - 1024, 0), 1024)
         if ending.encode() not in tail and FORMATS[format_name].recognises(_start(file)):
-            raise compression.corrupt(file, f"it does not end with {ending}")
+            raise corrupt(file.location, f"it does not end with {ending}")
 
 
 def _kind(file: File) -> str:

@@ -41,7 +41,7 @@ class Paraphrases:
         return zip(next(sides), next(sides), strict=True)
 
     def among(self, keys: Array) -> Ragged:
-        """For each of these fingerprints of distinct lower-case words, its paraphrases among the others."""
+        """For the fingerprints of distinct lower-case words: each one's paraphrases among them."""
         return Ragged(*_among(self._index.find_keys(keys), self.partners))
 
 

@@ -16,7 +16,7 @@ class Relations:
     """For each form, `SAME` times another form, plus their relation. Listed one way only."""
 
     def across(self, texts: Ragged, is_wanted: Array) -> Array:
-        """The relations of each wanted form to those wanted in the other text of its pair, as bits."""
+        """The relations, as bits, of each wanted form to those wanted in the opposite text."""
         places, offsets = texts.places(is_wanted & (texts.values >= 0))
         forms, found = texts.values.take(places), np.zeros(len(is_wanted), np.uint8)
         found[places] = _across(

@@ -4,7 +4,7 @@ A word's *weight* is its informativeness, and its *mass* is that times the lengt
 *credit*, from 0 to 1, is how well the other text makes up for it, and the rest of it is *missed*.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from sts_spark.lexicon.dictionary import Dictionary
 from sts_spark.lexicon.relations import ANTONYM, HYPERNYM, SAME, Relations
 from sts_spark.lexicon.stop_words import NEGATIONS
 from sts_spark.methods.aligner import stages
-from sts_spark.methods.aligner.words import describe
+from sts_spark.methods.aligner.describing import describe
 from sts_spark.methods.batch import Batch, shared
 from sts_spark.methods.soft_alignment import nearest_cosines
 from sts_spark.methods.word_vectors import embedding, inverse_norms
@@ -76,7 +76,8 @@ def unaligned_words(batch: Batch) -> Array:
 
 @kernel
 def _add_up(texts: Ragged, partners: Array, evidence: _Evidence) -> Array:
-    sums, offsets = np.zeros(len(texts.offsets) - 1, ACCOUNT), texts.offsets
+    offsets = texts.offsets
+    sums: Any = np.zeros(len(offsets) - 1, ACCOUNT)
     steps = 1 / np.maximum(np.diff(offsets), 1)
     for text, own in enumerate(sums):
         other = (text + len(sums) // 2) % len(sums)

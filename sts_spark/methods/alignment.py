@@ -5,8 +5,8 @@ import numpy as np
 from sts_spark.compiled import Array, kernel
 from sts_spark.lexicon.stop_words import EMPTY_LEMMAS
 from sts_spark.lexicon.tagger import Tag
+from sts_spark.methods.aligner.describing import describe, lemmas
 from sts_spark.methods.aligner.stages import partners
-from sts_spark.methods.aligner.words import describe, lemmas
 from sts_spark.methods.batch import Batch
 from sts_spark.text.ragged import Ragged
 

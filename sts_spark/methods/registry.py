@@ -25,7 +25,7 @@ class Method(NamedTuple):
     is_supervised: bool = False
     is_neural: bool = False
     batch_bytes: int = 2_000_000
-    """Of text. More spreads the work on each word type over more tokens; less stays in the cache."""
+    """Of text. More spreads the work on each type over more tokens; less stays in the cache."""
 
     def score(self, batch: Batch) -> Array:
         with np.errstate(invalid="ignore", divide="ignore"):

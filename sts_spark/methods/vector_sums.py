@@ -50,7 +50,7 @@ def dot(vectors: Array, i: int, j: int) -> np.float32:
 def _column_summer(count: int) -> Callable[..., None]:
     @inline
     def sum_columns(
-        out: Array, at: int, terms: Embedding, term: int, scale: float, column: int
+        out: Array, at: int, terms: Embedding, term: int, scale: np.float32, column: int
     ) -> None:
         (rows, offsets), width, sums = terms.pieces, terms.table.shape[1], zeros(count)
         for piece in range(offsets[term], offsets[term + 1]):
@@ -67,7 +67,7 @@ _sum_wide, _sum_narrow = _column_summer(_WIDE), _column_summer(_NARROW)
 
 
 @inline
-def write_vector(out: Array, at: int, terms: Embedding, term: int, scale: float) -> None:
+def write_vector(out: Array, at: int, terms: Embedding, term: int, scale: np.float32) -> None:
     """Set row `at` of some scratch to a multiple of a term's vector."""
     width = terms.table.shape[1]
     if width < _NARROW:

@@ -11,7 +11,7 @@ import re
 import tempfile
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ import numpy as np
 
 from sts_spark import storage
 from sts_spark.compiled import Array
+from sts_spark.digests import digest
 from sts_spark.errors import StsError
 from sts_spark.records import Record, from_arrays, to_arrays
 from sts_spark.storage import Location
@@ -36,12 +37,11 @@ class StoredPart:
     facts: Mapping[str, Any]
     """How it was made: settings and corpus statistics."""
     model: Location
-    _held: dict[type, Any] = field(default_factory=dict, compare=False)
+    _records: dict[type, Any] = field(default_factory=dict, compare=False)
 
     @property
     def digest(self) -> str:
-        listing = json.dumps(self.checksums, sort_keys=True)
-        return hashlib.sha256(listing.encode()).hexdigest()[:12]
+        return digest(json.dumps(self.checksums, sort_keys=True))
 
     @property
     def location(self) -> Location:
@@ -49,19 +49,21 @@ class StoredPart:
 
     def verified(self) -> Path:
         """The part's folder on the local disk, once its files are known to be whole."""
-        if Path not in self._held:
-            if not self.location.exists():
-                raise StsError(f"{self.location} is missing. Copy the model again, or rebuild it.")
-            folder = self.location.on_disk(Path(_downloads().name))
-            for name, checksum in self.checksums.items():
-                file = folder / f"{name}.npy"
-                if not file.is_file() or _checksum(file) != checksum:
-                    raise StsError(
-                        f"{self.location / file.name} is missing, truncated or altered. "
-                        "Copy the model again, or rebuild it."
-                    )
-            self._held[Path] = folder
-        return self._held[Path]
+        return self._folder
+
+    @cached_property
+    def _folder(self) -> Path:
+        advice = "Copy the model again, or rebuild it."
+        if not self.location.exists():
+            raise StsError(f"{self.location} is missing. {advice}")
+        folder = self.location.on_disk(Path(_downloads().name))
+        for name, checksum in self.checksums.items():
+            file = folder / f"{name}.npy"
+            if not file.is_file() or _checksum(file) != checksum:
+                raise StsError(
+                    f"{self.location / file.name} is missing, truncated or altered. {advice}"
+                )
+        return folder
 
     def arrays(self) -> dict[str, Array]:
         folder = self.verified()
@@ -71,12 +73,12 @@ class StoredPart:
             raise StsError(f"{self.location} holds a file that is not a plain array.") from None
 
     def record(self, kind: type[Record]) -> Record:
-        if kind not in self._held:
+        if kind not in self._records:
             try:
-                self._held[kind] = from_arrays(kind, self.arrays())
+                self._records[kind] = from_arrays(kind, self.arrays())
             except KeyError as error:
                 raise StsError(f"{self.location} lacks the array {error}. Rebuild it.") from None
-        return self._held[kind]
+        return self._records[kind]
 
 
 class ModelFolder:

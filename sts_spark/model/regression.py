@@ -35,7 +35,10 @@ class Regression:
         return np.vstack([np.ones(features.shape[1]), standard.clip(-_FURTHEST, _FURTHEST)])
 
     def predict(self, features: Array) -> Array:
-        """From a row for each feature, on the task's scale but not yet held to it."""
+        """From a row for each feature to the task's scale."""
+        return self.quadratic(features).clip(0, 5)
+
+    def quadratic(self, features: Array) -> Array:
         terms = self.terms(features)
         return np.einsum("ij,ij->j", terms, self.weights @ terms)
 

@@ -1,6 +1,5 @@
 """A sentence-embedding model on ONNX Runtime: finding its files, and running it."""
 
-import hashlib
 import json
 import os
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from sts_spark.compiled import Array
+from sts_spark.digests import digest
 from sts_spark.errors import StsError
 from sts_spark.options import MINILM
 from sts_spark.records import Record, to_arrays
@@ -51,9 +51,8 @@ class SentenceModel:
         for length in np.unique(lengths[lengths > 0]):  # Equal lengths need no padding.
             rows, step = np.flatnonzero(lengths == length), max(_TOKENS_AT_ONCE // length, 1)
             for start in range(0, len(rows), step):
-                owners, ids = zip(
-                    *(windows[row] for row in rows[start : start + step]), strict=True
-                )
+                some = [windows[row] for row in rows[start : start + step]]
+                owners, ids = zip(*some, strict=True)
                 np.add.at(sums, list(owners), length * self._run(np.array(ids, np.int64)))
         return sums / np.linalg.norm(sums, axis=1, keepdims=True)
 
@@ -83,9 +82,8 @@ class SentenceModel:
         import onnxruntime
 
         settings = onnxruntime.SessionOptions()
-        settings.intra_op_num_threads = int(
-            os.environ.get("OMP_NUM_THREADS", "0")
-        )  # Spark sets it.
+        threads = os.environ.get("OMP_NUM_THREADS", "0")  # Spark sets it.
+        settings.intra_op_num_threads = int(threads)
         return onnxruntime.InferenceSession(self.onnx.tobytes(), settings, ["CPUExecutionProvider"])
 
 
@@ -97,9 +95,7 @@ class SentenceSource:
 
     @cached_property
     def digest(self) -> str:
-        return hashlib.sha256(b"".join(a.tobytes() for a in self.arrays().values())).hexdigest()[
-            :12
-        ]
+        return digest(b"".join(array.tobytes() for array in self.arrays().values()))
 
     def arrays(self) -> dict[str, Array]:
         return to_arrays(self.model)
@@ -116,9 +112,8 @@ def fetch(name: str) -> SentenceSource:
         raise StsError(
             "The neural methods need an extra. In the checkout, run: pip install '.[neural]'"
         )
-    folder = (
-        Path(name) if Path(name).is_dir() else _download(MINILM if name in _MINILM_NAMES else name)
-    )
+    hub_id = MINILM if name in _MINILM_NAMES else name
+    folder = Path(name) if Path(name).is_dir() else _download(hub_id)
     onnx = next((folder / file for file in _ONNX_FILES if (folder / file).is_file()), None)
     if onnx is None or not (folder / "tokenizer.json").is_file():
         raise StsError(

@@ -59,13 +59,9 @@ class Output:
             rows.write.json(folder.uri, compression=codec, ignoreNullFields=False)
         else:
             is_csv = self.form == "csv"
-            cells = [
-                _cell(named(f.name), f.dataType, is_csv).alias(
-                    _heading(f.name) if is_csv else f.name
-                )
-                for f in rows.schema
-            ]
-            rows.select(*cells).write.option("timestampNTZFormat", _TIME).csv(
+            cells = [_cell(named(f.name), f.dataType, is_csv) for f in rows.schema]
+            headings = map(_heading, rows.columns) if is_csv else rows.columns
+            rows.select(*cells).toDF(*headings).write.option("timestampNTZFormat", _TIME).csv(
                 folder.uri,
                 sep="," if is_csv else "\t",
                 header=True,

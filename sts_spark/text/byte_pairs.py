@@ -88,14 +88,41 @@ def _keep_known_whole(chunks: _Chunks, known: Index) -> None:
     keys = np.empty(len(chunks.cuts), np.uint64)
     for chunk, cuts in enumerate(chunks.cuts):
         keys[chunk] = _key(chunks, chunk, 0, highest_bit(cuts))
-    for chunk in np.flatnonzero(locate_all(known, keys) >= 0):
-        chunks.cuts[chunk] = 1 | 1 << highest_bit(chunks.cuts[chunk])
+    for whole in np.flatnonzero(locate_all(known, keys) >= 0):
+        chunks.cuts[whole] = 1 | 1 << highest_bit(chunks.cuts[whole])
+
+
+@inline
+def _keep_busy(chunks: _Chunks, urges: Array, busy: Array, firsts: Array) -> int:
+    """Move up the chunks that have a merge to make, note where, and say how many there are."""
+    count = 0
+    for chunk in busy:
+        own = load(urges, chunks.starts[np.uint64(chunk)], _CHUNK)
+        own = choose(first_bits(highest_bit(chunks.cuts[np.uint64(chunk)])), own, own * 0)
+        most, at = greatest(own), np.uint64(count)
+        busy[at], firsts[at] = chunk, lowest_bit(between(own, most, most))
+        count += most > 0
+    return count
+
+
+@inline
+def _join(
+    chunks: _Chunks, chunk: int, first: int, urges: Array, couples: _Couples, at: int
+) -> None:
+    """Join a piece to the next, which makes two new couples."""
+    gone = lowest_bit(chunks.cuts[chunk] & -2 << first)
+    cuts = chunks.cuts[chunk] = chunks.cuts[chunk] ^ 1 << gone
+    urges[chunks.starts[chunk] + gone] = 0
+    before = highest_bit(cuts & (1 << first) - 1 | 1)
+    _couple(chunks, chunk, cuts & -1 << before, couples, at)
+    _couple(chunks, chunk, cuts & -1 << first, couples, at + 1)
 
 
 @allocating
 def _merge(chunks: _Chunks, known: Index) -> None:
-    urges = np.zeros(len(chunks.text) + _CHUNK, np.int16)  # Of each piece for the next; 0 is none.
-    couples, count = _Couples(np.empty(len(urges), np.uint64), np.empty(len(urges), np.uint64)), 0
+    """A piece's *urge* to join the next is higher for an earlier subword, and 0 for none."""
+    urges, count = np.zeros(len(chunks.text) + _CHUNK, np.int16), 0
+    couples = _Couples(np.empty(len(urges), np.uint64), np.empty(len(urges), np.uint64))
     for chunk, cuts in enumerate(chunks.cuts):
         while cuts & cuts - 1:
             _couple(chunks, chunk, cuts, couples, count)
@@ -104,21 +131,10 @@ def _merge(chunks: _Chunks, known: Index) -> None:
     while len(busy):
         for k, subword in enumerate(locate_all(known, couples.keys[:count])):
             urges[couples.places[k]] = _MOST_SUBWORDS - subword & _MOST_SUBWORDS
-        count = 0
-        for chunk in busy:
-            own = load(urges, chunks.starts[np.uint64(chunk)], _CHUNK)
-            own = choose(first_bits(highest_bit(chunks.cuts[np.uint64(chunk)])), own, own * 0)
-            most, at = greatest(own), np.uint64(count)
-            busy[at], firsts[at] = chunk, lowest_bit(between(own, most, most))
-            count += most > 0
-        busy, count = busy[:count], 2 * count
-        for k, chunk in enumerate(busy):
-            gone = lowest_bit(chunks.cuts[chunk] & -2 << firsts[k])
-            cuts = chunks.cuts[chunk] = chunks.cuts[chunk] ^ 1 << gone
-            urges[chunks.starts[chunk] + gone] = 0
-            before = highest_bit(cuts & (1 << firsts[k]) - 1 | 1)
-            _couple(chunks, chunk, cuts & -1 << before, couples, 2 * k)
-            _couple(chunks, chunk, cuts & -1 << firsts[k], couples, 2 * k + 1)
+        busy = busy[: _keep_busy(chunks, urges, busy, firsts)]
+        for k in range(len(busy)):
+            _join(chunks, busy[k], firsts[k], urges, couples, 2 * k)
+        count = 2 * len(busy)
 
 
 @kernel

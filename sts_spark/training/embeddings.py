@@ -1,6 +1,5 @@
 """Training word2vec in rounds: gensim trains in the executors, and Spark merges."""
 
-import hashlib
 import math
 import time
 import uuid
@@ -13,6 +12,7 @@ from pyspark.sql import functions as F
 
 from sts_spark.compiled import Array
 from sts_spark.corpora.reading import Corpus
+from sts_spark.digests import digest
 from sts_spark.model.vectors import Vectors
 from sts_spark.model.vocabulary import Vocabulary
 from sts_spark.progress import say
@@ -38,25 +38,17 @@ class Training:
     def __init__(
         self, corpus: Corpus, unit: str, vocabulary: Vocabulary, settings: Settings, model: Location
     ) -> None:
-        self._corpus, self._unit, self._vocabulary, self._settings = (
-            corpus,
-            unit,
-            vocabulary,
-            settings,
-        )
-        identity = (
-            f"{corpus.digest} {replace(settings, threads=0)}".encode() + vocabulary.counts.tobytes()
-        )
-        self.checkpoint = Checkpoint(model, unit, hashlib.sha256(identity).hexdigest()[:12])
+        self._corpus, self._unit = corpus, unit
+        self._vocabulary, self._settings = vocabulary, settings
+        identity = f"{corpus.digest} {replace(settings, threads=0)}".encode()
+        self.checkpoint = Checkpoint(model, unit, digest(identity + vocabulary.counts.tobytes()))
         self._name = f"{unit}-{uuid.uuid4().hex}"
 
     def run(self, free_cores: Callable[[], int]) -> Vectors:
         vocabulary, settings = self._vocabulary, self._settings
         rounds = schedule(settings, int(vocabulary.counts.sum()))
-        done, weights = self.checkpoint.load() or (
-            0,
-            first_weights(vocabulary.terms.size, settings),
-        )
+        saved = self.checkpoint.load()
+        done, weights = saved or (0, first_weights(vocabulary.terms.size, settings))
         how = f"resuming after round {done}" if done else f"{vocabulary.terms.size:,} terms"
         say(f"Training {self._unit} vectors: {how}")
         terms = Parcel(self._corpus.spark, f"{self._name}-terms", to_arrays(vocabulary))
@@ -83,9 +75,8 @@ class Training:
         # Not toLocalIterator, which keeps all its results in the heap.
         for first in range(0, pieces, _MERGES_AT_ONCE):
             some = range(first, min(first + _MERGES_AT_ONCE, pieces))
-            for rows, changes in spark.sparkContext.runJob(
-                by_block, merging.sum_blocks, list(some)
-            ):
+            merged = spark.sparkContext.runJob(by_block, merging.sum_blocks, list(some))
+            for rows, changes in merged:
                 weights[rows] += changes
         if parcel:
             parcel.discard()

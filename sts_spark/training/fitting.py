@@ -26,4 +26,4 @@ def held_out_predictions(
         rest = folds != fold
         fitted = fit_regression(names, features[:, rest], gold[rest], groups[rest])
         predictions[~rest] = fitted.predict(features[:, ~rest])
-    return np.clip(predictions, 0, 5)
+    return predictions

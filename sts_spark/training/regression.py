@@ -41,7 +41,7 @@ def fit_regression(
     weights[first, second] = linalg.solve(
         moments[:-1, :-1] + np.diag(penalties), moments[-1, :-1], assume_a="pos"
     )
-    errors = gold - fitted.predict(features)
+    errors = gold - fitted.quadratic(features)
     weights[0, 0] = np.median([errors[rows].mean() for rows in members])
     return fitted
 

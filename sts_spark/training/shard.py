@@ -64,9 +64,8 @@ class ShardTrainer:
         )
         weights, changes = base.copy(), np.zeros(base.shape, np.int32)
         model, updates = _gensim_model(self.vocabulary.unpacked(), self.settings)
-        for shard, texts in groupby(
-            _split_by_shard(batches), lambda batch: batch["shard"][0].as_py()
-        ):
+        shards = groupby(_split_by_shard(batches), lambda batch: batch["shard"][0].as_py())
+        for shard, texts in shards:
             with tempfile.NamedTemporaryFile(dir=self.vocabulary.unpacked().parent) as file:
                 count = self._write(vocabulary, texts, file)
                 if count:

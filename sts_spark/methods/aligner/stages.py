@@ -15,7 +15,8 @@ from sts_spark.methods.aligner.board import (
     post,
     unpost,
 )
-from sts_spark.methods.aligner.words import Words, describe
+from sts_spark.methods.aligner.describing import describe
+from sts_spark.methods.aligner.words import Words
 from sts_spark.methods.batch import Batch, shared
 
 
@@ -23,7 +24,7 @@ from sts_spark.methods.batch import Batch, shared
 def partners(batch: Batch) -> Array:
     """For each token, the position of its first partner, or -1.
 
-    No score needs the last stages, which link only stop words and punctuation, so they are left out.
+    The last stages link only stop words and punctuation. No score needs them, so they do not run.
     """
     return _align_pairs(describe(batch), False)[0]
 
