@@ -52,7 +52,8 @@ def pairs(data: Path | None, kind: str, seed: int) -> Pairs:
     texts = list(dict.fromkeys(t for path in corpus_files(data) for t in _texts(path, kind)))
     neighbours = list(zip(texts[::2], texts[1::2], strict=False))
     random.Random(seed).shuffle(neighbours)
-    return Pairs([a for a, _ in neighbours], [b for _, b in neighbours])
+    sides = zip(*neighbours, strict=True)  # Copied, to lie in memory as if read from a file.
+    return Pairs(*(pa.array(side).to_pylist() for side in sides))
 
 
 def write_parquet(source: Pairs, count: int, folder: Path) -> None:

@@ -35,11 +35,11 @@ def _wordpiece(path: str | None = None) -> Any:
 
 @cache
 def model2vec(tokeniser_file: str | None = None) -> Scorer:
-    """Built as its potion models are: WordPiece, 256 wide. The values do not affect speed."""
+    """WordPiece and 256 wide, as its potion models are, and in int8, which is its fastest."""
     from model2vec import StaticModel
 
     tokeniser = _wordpiece(tokeniser_file)
-    table = np.random.default_rng(0).random((tokeniser.get_vocab_size(), 256), np.float32)
+    table = np.random.default_rng(0).integers(-127, 128, (tokeniser.get_vocab_size(), 256), np.int8)
     model = StaticModel(table, tokeniser)
 
     def score(a: list[str], b: list[str]) -> Any:

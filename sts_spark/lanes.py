@@ -72,6 +72,18 @@ def bit_count(_typing: Any, _bits: Any) -> Any:
 
 
 @_operation
+def folded_product(_typing: Any, _first: Any, _second: Any) -> Any:
+    """The exclusive or of the two halves of a 128-bit product."""
+
+    def write(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        product = builder.mul(*(builder.zext(value, ir.IntType(128)) for value in values))
+        high = builder.lshr(product, product.type(64))
+        return builder.trunc(builder.xor(product, high), _INT64)
+
+    return types.uint64(types.uint64, types.uint64), write
+
+
+@_operation
 def zeros(_typing: Any, count: Any) -> Any:
     """Of float32."""
 
@@ -150,13 +162,14 @@ def as_floats(_typing: Any, lanes: Any) -> Any:
 
 
 @_operation
-def as_word(_typing: Any, lanes: Any) -> Any:
-    """Eight bytes as one integer."""
+def as_word(_typing: Any, lanes: Any, _which: Any) -> Any:
+    """The first eight bytes as one integer, or the second eight, and so on."""
 
     def write(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        return builder.bitcast(values[0], _INT64)
+        words = builder.bitcast(values[0], ir.VectorType(_INT64, lanes.count // 8))
+        return builder.extract_element(words, values[1])
 
-    return types.uint64(lanes), write
+    return types.uint64(lanes, types.int64), write
 
 
 @_operation

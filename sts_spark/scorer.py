@@ -28,6 +28,9 @@ from sts_spark.text.tokens import Tokens
 # rather than return them to the system and fault them in again. That saves up to half the time.
 np.empty(31 << 20, np.uint8)
 
+_PAIR_BYTES = 16
+"""What a pair counts for beside its text, so that a batch of tiny texts stays small too."""
+
 
 @dataclass(frozen=True, repr=False)
 class Model:
@@ -102,7 +105,7 @@ class Model:
         sizes = {name: registry.METHODS[name].batch_bytes for name in methods}
         for size in set(sizes.values()):
             sharing = [name for name in methods if sizes[name] == size]
-            for rows in runs_of_size(first.lengths + second.lengths + 1, size):
+            for rows in runs_of_size(first.lengths + second.lengths + _PAIR_BYTES, size):
                 texts = normalise(Strings.join(first.window(rows), second.window(rows)))
                 yield rows, Batch(texts, self.parts, self.options, sharing)
 

@@ -24,7 +24,7 @@ class Method(NamedTuple):
     highest: float = 1.0
     is_supervised: bool = False
     is_neural: bool = False
-    batch_bytes: int = 2_000_000
+    batch_bytes: int = 4_000_000
     """Of text. More spreads the work on each type over more tokens; less stays in the cache."""
 
     def score(self, batch: Batch) -> Array:

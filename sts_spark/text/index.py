@@ -9,12 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from sts_spark.compiled import Array, Writable, allocating, inline, kernel
-from sts_spark.lanes import as_word, load, load_padded
+from sts_spark.lanes import as_word, choose, folded_product, load, load_padded
 from sts_spark.text.strings import Strings
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _OTHER_ODD = np.uint64(0xD6E8FEB86659FD93)
-_LOW_BYTES = np.array([2 ** (8 * n) - 1 for n in range(9)], np.uint64)
 
 
 class Index(NamedTuple):
@@ -58,20 +57,21 @@ def intern(strings: Strings) -> tuple[Strings, Array]:
 
 
 @inline
-def mix(key: np.uint64) -> np.uint64:
-    """Scramble 64 bits, one to one."""
-    key = (key ^ (key >> np.uint64(32))) * _ODD
-    key = (key ^ (key >> np.uint64(29))) * _OTHER_ODD
-    return key ^ (key >> np.uint64(32))
+def fingerprint(data: Array, start: int, end: int) -> np.uint64:
+    """No UTF-8 spells these constants, so no text can cancel one and multiply the rest by 0."""
+    key = np.uint64(end - start)
+    while end - start > 16:
+        text = load(data, start, 16)
+        key = _absorb(key, as_word(text, 0), as_word(text, 1))
+        start += 16
+    text = load_padded(data, start, 16)
+    text = choose((1 << end - start) - 1, text, text * 0)
+    return _absorb(key, as_word(text, 0), as_word(text, 1))
 
 
 @inline
-def fingerprint(data: Array, start: int, end: int) -> np.uint64:
-    key = np.uint64(end - start) * _ODD
-    while end - start > 8:
-        key = mix(key ^ as_word(load(data, start, 8)))
-        start += 8
-    return mix(key ^ (as_word(load_padded(data, start, 8)) & _LOW_BYTES[np.uint64(end - start)]))
+def _absorb(key: np.uint64, first: np.uint64, second: np.uint64) -> np.uint64:
+    return folded_product(folded_product(first ^ _ODD, second ^ _OTHER_ODD) ^ key, _ODD)
 
 
 @inline
@@ -107,6 +107,14 @@ def locate_all(index: Index, keys: Array) -> Array:
     return positions
 
 
+@allocating
+def _with_room(values: Array, size: int) -> Array:
+    room = np.empty(size, values.dtype)
+    for i, value in enumerate(values):
+        room[i] = value
+    return room
+
+
 @kernel
 def fingerprints(strings: Strings) -> Array:
     keys = np.empty(len(strings.starts), np.uint64)
@@ -119,13 +127,12 @@ def fingerprints(strings: Strings) -> Array:
 def number(keys: Array) -> tuple[Array, Array]:
     """Where each distinct fingerprint first occurs, and each one's rank in that order."""
     ids = np.empty(len(keys), np.int64)  # As NumPy wants its indices.
-    firsts = np.empty(len(keys), np.int64)
-    distinct = np.empty(len(keys), np.uint64)
-    count = done = 0
-    size = 1 << 6
+    firsts, distinct = np.empty(0, np.int64), np.empty(0, np.uint64)
+    count = done = size = 0
     while done < len(keys):  # The table grows with the distinct keys, to stay in the CPU's cache.
         size = size * 4 if count else 1 << int(np.log2(min(4 * len(keys), 1 << 18)))
         slots = np.full(size, -1, np.int32)
+        firsts, distinct = _with_room(firsts, size // 3 + 1), _with_room(distinct, size // 3 + 1)
         for known in range(count):
             slots[_slot(distinct, slots, distinct[known])] = known
         while done < len(keys) and 3 * count < size:

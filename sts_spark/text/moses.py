@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sts_spark.compiled import Array, inline, kernel
-from sts_spark.lanes import Lanes, between, bit_count, load_padded, lowest_bit
+from sts_spark.lanes import Lanes, between, bit_count, either, highest_bit, load_padded, lowest_bit
 from sts_spark.text.characters import (
     ALPHANUMERIC,
     BLOCK,
@@ -26,7 +26,8 @@ from sts_spark.text.index import Index, fingerprint, locate
 from sts_spark.text.strings import Strings
 from sts_spark.text.tokens import Tokens
 
-_PERIOD, _COMMA, _APOSTROPHE, _HYPHEN, _BACKTICK, _S = b".,'-`s"
+_SPACE, _PERIOD, _COMMA, _APOSTROPHE, _HYPHEN, _BACKTICK, _S = b" .,'-`s"
+_AT_ONCE = 12
 _EDGE = -1
 """The class of what lies beyond either end of a text."""
 
@@ -79,6 +80,14 @@ def _never_cut(text: Lanes) -> int:
 
 
 @inline
+def _always_alone(text: Lanes) -> int:
+    """A bit for each of the commonest marks that are tokens whatever comes before them."""
+    commas = between(text, _COMMA, _COMMA) & between(text, _SPACE, _SPACE) >> 1
+    marks: int = between(text, ord("!"), ord("&")) | between(text, ord("("), ord("+"))
+    return commas | marks | between(text, ord(":"), ord("@")) | between(text, ord("/"), ord("/"))
+
+
+@inline
 def _class_before(data: Array, classes: Array, position: int, start: int) -> int:
     if position == start:
         return _EDGE
@@ -125,11 +134,8 @@ def _keeps_period(
     listed = locate(known.words, fingerprint(data, first, at))
     if listed >= 0:
         return bool(not known.needs_number[listed] or following & DIGIT)
-    if (
-        first + lowest_bit(between(load_padded(data, first, BLOCK), _PERIOD, _PERIOD))
-        == at
-        < first + BLOCK
-    ):
+    periods = between(load_padded(data, first, BLOCK), _PERIOD, _PERIOD)
+    if lowest_bit(periods) == at - first < BLOCK:
         return False
     has_period = has_letter = False
     while first < at:
@@ -142,13 +148,57 @@ def _keeps_period(
 
 @inline
 def _most_tokens(texts: Strings) -> int:
-    most = len(texts.starts)
+    most = len(texts.starts) + _AT_ONCE
     for row, end in enumerate(texts.ends):
         for position in range(texts.starts[row], end, BLOCK):
-            most += 2 * bit_count(
-                ~_never_cut(load_padded(texts.data, position, BLOCK)) & first_bits(end - position)
-            )
+            text, inside = load_padded(texts.data, position, BLOCK), first_bits(end - position)
+            breaks = ~_never_cut(text) & inside
+            most += bit_count(breaks) + bit_count(breaks & ~between(text, _SPACE, _SPACE))
     return most
+
+
+@inline
+def _write_positions(bits: int, first: int, out: Array, count: int) -> None:
+    """Writing some too many leaves no branch to guess."""
+    for done in range(count, count + bit_count(bits), _AT_ONCE):
+        for k in range(_AT_ONCE):
+            out[np.uint64(done + k)], bits = first + lowest_bit(bits), bits & bits - 1
+
+
+@inline
+def _easy_tokens(tokens: Strings, count: int, position: int, end: int) -> tuple[int, int, int]:
+    """Write a block's tokens, up to the first that needs a closer look.
+
+    Returns the new count, where that token starts, and how far it has been read.
+    """
+    text = load_padded(tokens.data, position, BLOCK)
+    words, spaces, marks = _never_cut(text), between(text, _SPACE, _SPACE), _always_alone(text)
+    easy = min(lowest_bit(~(words | spaces | marks)), end - position, BLOCK - 1)
+    words, spaces, marks = (
+        words & first_bits(easy),
+        spaces & first_bits(easy),
+        marks & first_bits(easy),
+    )
+    starts, ends = words & ~(words << 1) | marks, words << 1 & (spaces | marks) | marks << 1
+    _write_positions(starts, position, tokens.starts, count)
+    _write_positions(ends, position, tokens.ends, count)
+    first = position + either(bit_count(starts) > bit_count(ends), highest_bit(starts), easy)
+    return count + bit_count(ends), first, either(easy < BLOCK - 1, position + easy, first)
+
+
+@inline
+def _token_end(data: Array, classes: Array, first: int, position: int, start: int, end: int) -> int:
+    """Of a token that has been read from `first` to `position`, with any period that follows it."""
+    while True:
+        position = _skip(data, classes, position, end, ALPHANUMERIC)
+        if position == end or data[position] == _SPACE:
+            return position
+        cut_before, cut_after, width = _cuts(data, classes, position, start, end)
+        if cut_before and position > first:
+            return position
+        position += width
+        if cut_after:
+            return position
 
 
 @kernel
@@ -157,7 +207,7 @@ def _moses_spans(
 ) -> tuple[Array, Array, Array]:
     data, most = texts.data, _most_tokens(texts)
     starts, ends = np.empty(most, np.int64), np.empty(most, np.int64)
-    offsets = np.zeros(len(texts.starts) + 1, np.int64)
+    tokens, offsets = Strings(data, starts, ends), np.zeros(len(texts.starts) + 1, np.int64)
     count = 0
     for row, end in enumerate(texts.ends):
         start = position = _skip(data, classes, texts.starts[row], end, SPACE)
@@ -166,33 +216,14 @@ def _moses_spans(
             while data[end] & 0xC0 == 0x80:
                 end -= 1
         while position < end:
-            text = load_padded(data, position, BLOCK)
-            spaces = between(text, ord(" "), ord(" "))
-            plain = (_never_cut(text) | spaces & ~(spaces << 1 | 1)) & first_bits(end - position)
-            first, easy = position, lowest_bit(~plain)
-            spaces &= first_bits(easy)
-            while spaces:  # Up to the first character with a rule, tokens end at spaces.
-                last = position + lowest_bit(spaces)
-                starts[np.uint64(count)], ends[np.uint64(count)] = first, last
-                count, first, spaces = count + 1, last + 1, spaces & spaces - 1
-            if easy == BLOCK and first > position:
-                position = first
-                continue
-            position = first if easy == BLOCK else position + easy
+            block = position
+            count, first, position = _easy_tokens(tokens, count, block, end)
             if position == first:
+                if first > block:
+                    continue
                 first = position = _skip(data, classes, position, end, SPACE)
-            while True:
-                position = _skip(data, classes, position, end, ALPHANUMERIC)
-                if position == end or data[position] == 32:
-                    break
-                cut_before, cut_after, width = _cuts(data, classes, position, start, end)
-                if cut_before and position > first:
-                    break
-                position += width
-                if cut_after:
-                    break
-            last = position
-            position = _skip(data, classes, position, end, SPACE)
+            last = _token_end(data, classes, first, position, start, end)
+            position = _skip(data, classes, last, end, SPACE)
             if data[last - 1] == _PERIOD and last - first > 1 and data[last - 2] != _PERIOD:
                 following = classes[decode(data, position)[0]] if position < end else 0
                 if not _keeps_period(data, classes, first, last - 1, following, abbreviations):
