@@ -1,4 +1,5 @@
 import unicodedata
+from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
 from operator import or_
 
@@ -8,9 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sts_spark.text.characters import CHARACTERS, UNSTABLE, classes_in, lower, normalise
-from sts_spark.text.index import Index, intern
+from sts_spark.text.index import Index, fingerprints, intern
+from sts_spark.text.memo import WordMemo
 from sts_spark.text.moses import split_at_spaces, tokenise
 from sts_spark.text.ngrams import dashed, ngrams
+from sts_spark.text.ragged import Ragged
 from sts_spark.text.strings import Strings
 from tests import invented, naive
 
@@ -142,3 +145,33 @@ def test_ngrams_match_slicing(n):
     assert ngrams(dashed(Strings.of(texts)), n)[0].to_list() == [
         g for t in texts for g in naive.ngrams(t, n)
     ]
+
+
+def spelling(words):
+    return Ragged.of_lengths(words.packed().data, words.lengths)
+
+
+def recalled(memo, words):
+    strings = Strings.of(words)
+    return Strings.of_offsets(*memo(strings, fingerprints(strings))).to_list()
+
+
+@given(st.lists(st.lists(st.text("abc", max_size=3), max_size=9)))
+def test_a_memo_answers_as_its_function_does_however_full_it_is(calls):
+    memo = WordMemo(spelling, room=7)
+    assert [recalled(memo, words) for words in calls] == calls
+
+
+def test_a_memo_asks_about_each_word_once():
+    asked = []
+    memo = WordMemo(lambda words: asked.extend(words.to_list()) or spelling(words))
+    recalled(memo, ["a", "b", "a"])
+    recalled(memo, ["b", "c"])
+    assert asked == ["a", "b", "c"]
+
+
+def test_threads_may_share_a_memo():
+    memo = WordMemo(spelling, room=5000)
+    calls = np.random.default_rng(0).integers(10_000, size=(200, 1000)).astype(str).tolist()
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(lambda words: recalled(memo, words), calls)) == calls

@@ -30,14 +30,19 @@ class Index(NamedTuple):
 
     @staticmethod
     def of_keys(keys: Array) -> "Index":
-        empty = np.full(1 << (3 * len(keys) + 1000).bit_length(), -1, np.int32)
-        return Index(keys, _fill_slots(keys, Writable(empty), 0))
+        index = Index.with_room(len(keys))
+        index.put(0, keys)
+        return index
 
-    def extended(self, keys: Array) -> "Index":
-        every = np.concatenate([self.keys, keys])
-        if 3 * len(every) >= len(self.slots):
-            return Index.of_keys(every)
-        return Index(every, _fill_slots(every, Writable(self.slots.copy()), len(self.keys)))
+    @staticmethod
+    def with_room(size: int) -> "Index":
+        slots = np.full(1 << (3 * size + 1000).bit_length(), -1, np.int32)
+        return Index(np.zeros(size, np.uint64), slots)
+
+    def put(self, first: int, keys: Array) -> None:
+        """Fill the positions from `first` on."""
+        self.keys[first : first + len(keys)] = keys
+        _fill_slots(self.keys[: first + len(keys)], Writable(self.slots), first)
 
     def find(self, strings: Strings) -> Array:
         """The position of each string, or -1."""
@@ -146,11 +151,10 @@ def number(keys: Array) -> tuple[Array, Array]:
 
 
 @kernel
-def _fill_slots(keys: Array, table: Writable, first: int) -> Array:
+def _fill_slots(keys: Array, table: Writable, first: int) -> None:
     slots = table.array
     for position in range(len(keys) - 1, first - 1, -1):
         slots[_slot(keys, slots, keys[position])] = position
-    return slots
 
 
 @kernel
