@@ -97,6 +97,12 @@ def test_the_blend_knows_antonyms_and_hypernyms(a, b, antonyms, gains):
     assert (seen["antonyms"] > 0, seen["missed_weight"] < 0.25) == (antonyms, gains)
 
 
+def test_one_negation_or_antonym_counts_for_less_in_a_paragraph():
+    padding = " word" * 97
+    seen = explain(BUILTIN, f"Prices never rose{padding}", f"Prices just fell{padding}").features
+    assert (seen["negation"], seen["antonyms"]) == pytest.approx((1 / 4, np.log1p(1 / 16)))
+
+
 def test_nearest_cosines_are_numpys():
     rng = np.random.default_rng(0)
     table = rng.standard_normal((30, 70), np.float32)

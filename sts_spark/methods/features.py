@@ -27,9 +27,13 @@ def _both(batch: Batch, name: str) -> Array:
     return np.add(*_each(batch, name))
 
 
+def _per_sentence(batch: Batch, amounts: Array) -> Array:
+    """The fit saw only sentences, so a long text's amounts are scaled down to one's."""
+    return amounts / np.maximum(_both(batch, "words") / (2 * _LONG_SENTENCE), 1)
+
+
 def _level(batch: Batch, amounts: Array) -> Array:
-    """The logarithm of an amount. The fit saw only sentences, so a long text counts as one."""
-    return np.log1p(amounts / np.maximum(_both(batch, "words") / (2 * _LONG_SENTENCE), 1))
+    return np.log1p(_per_sentence(batch, amounts))
 
 
 def _levels(batch: Batch, name: str) -> Array:
@@ -38,6 +42,12 @@ def _levels(batch: Batch, name: str) -> Array:
 
 def _greater_ratio(batch: Batch, part: str, whole: str) -> Array:
     return np.fmax(*_each(batch, part) / _each(batch, whole))
+
+
+def _antonyms(batch: Batch) -> Array:
+    """Scaled twice, as those that meet by chance grow with the product of the texts' lengths."""
+    count = _per_sentence(batch, _each(batch, "antonyms").max(axis=0))
+    return np.minimum(_level(batch, count), np.log(2))
 
 
 FEATURES: dict[str, Callable[[Batch], Array]] = {
@@ -56,7 +66,7 @@ FEATURES: dict[str, Callable[[Batch], Array]] = {
     "stray_numbers_least": lambda b: _levels(b, "stray_numbers").min(axis=0),
     "stray_numbers_most": lambda b: _levels(b, "stray_numbers").max(axis=0),
     "stray_names": lambda b: _levels(b, "stray_names").max(axis=0),
-    "negation": lambda b: np.not_equal(*_each(b, "negations") > 0),
-    "antonyms": lambda b: np.minimum(_levels(b, "antonyms").max(axis=0), np.log(2)),
+    "negation": lambda b: _per_sentence(b, np.not_equal(*_each(b, "negations") > 0)),
+    "antonyms": _antonyms,
     "transformer": lambda b: sentence_cosine(b, MINILM),
 }
