@@ -26,12 +26,8 @@ class Index(NamedTuple):
 
     @staticmethod
     def of(strings: Strings) -> "Index":
-        return Index.of_keys(fingerprints(strings))
-
-    @staticmethod
-    def of_keys(keys: Array) -> "Index":
-        index = Index.with_room(len(keys))
-        index.put(0, keys)
+        index = Index.with_room(strings.size)
+        index.put(0, fingerprints(strings))
         return index
 
     @staticmethod
@@ -113,7 +109,8 @@ def locate_all(index: Index, keys: Array) -> Array:
 
 
 @allocating
-def _with_room(values: Array, size: int) -> Array:
+def _enlarged(values: Array, size: int) -> Array:
+    """As `np.resize`, without the cost of filling the new part."""
     room = np.empty(size, values.dtype)
     for i, value in enumerate(values):
         room[i] = value
@@ -137,7 +134,7 @@ def number(keys: Array) -> tuple[Array, Array]:
     while done < len(keys):  # The table grows with the distinct keys, to stay in the CPU's cache.
         size = size * 4 if count else 1 << int(np.log2(min(4 * len(keys), 1 << 18)))
         slots = np.full(size, -1, np.int32)
-        firsts, distinct = _with_room(firsts, size // 3 + 1), _with_room(distinct, size // 3 + 1)
+        firsts, distinct = _enlarged(firsts, size // 3 + 1), _enlarged(distinct, size // 3 + 1)
         for known in range(count):
             slots[_slot(distinct, slots, distinct[known])] = known
         while done < len(keys) and 3 * count < size:

@@ -37,9 +37,10 @@ class WordMemo:
                 self.forget()
             rows = self._index.find_keys(keys)
             unknown = np.flatnonzero(rows < 0)
-            firsts, ids = number(keys[unknown])
-            rows[unknown] = self._count + ids
-            self._learn(keys[unknown[firsts]], self._function(words.take(unknown[firsts])))
+            if len(unknown) or not self._count:  # The first answer sets the type of the values.
+                firsts, ids = number(keys[unknown])
+                rows[unknown], new = self._count + ids, unknown[firsts]
+                self._learn(keys[new], self._function(words.take(new)))
             return self._lists.take(rows)
 
     def _learn(self, keys: Array, lists: Ragged) -> None:

@@ -28,6 +28,7 @@ from sts_spark.text.tokens import Tokens
 
 _SPACE, _PERIOD, _COMMA, _APOSTROPHE, _HYPHEN, _BACKTICK, _S = b" .,'-`s"
 _AT_ONCE = 12
+"""Token positions that are written in one go."""
 _EDGE = -1
 """The class of what lies beyond either end of a text."""
 
@@ -174,11 +175,8 @@ def _easy_tokens(tokens: Strings, count: int, position: int, end: int) -> tuple[
     text = load_padded(tokens.data, position, BLOCK)
     words, spaces, marks = _never_cut(text), between(text, _SPACE, _SPACE), _always_alone(text)
     easy = min(lowest_bit(~(words | spaces | marks)), end - position, BLOCK - 1)
-    words, spaces, marks = (
-        words & first_bits(easy),
-        spaces & first_bits(easy),
-        marks & first_bits(easy),
-    )
+    inside = first_bits(easy)
+    words, spaces, marks = words & inside, spaces & inside, marks & inside
     starts, ends = words & ~(words << 1) | marks, words << 1 & (spaces | marks) | marks << 1
     _write_positions(starts, position, tokens.starts, count)
     _write_positions(ends, position, tokens.ends, count)
