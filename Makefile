@@ -4,9 +4,10 @@ BIN = $(VENV)/bin
 # The slow targets need public data: see docs/development.md.
 DATA = $(or $(STS_SPARK_DATA),$(error Set STS_SPARK_DATA to the data folder))
 
-.PHONY: install demo test lint test-bounds test-cluster test-spark3 bench accuracy scale lexicon blend
+.PHONY: install demo test lint test-bounds test-cluster test-spark3 fuzz bench accuracy scale lexicon blend
 
 install: $(VENV)/installed
+	$(BIN)/sts-spark compile
 
 $(VENV)/installed: setup.py
 	$(PYTHON) -m venv $(VENV)
@@ -22,6 +23,7 @@ demo: $(VENV)/installed
 
 test: lint
 	$(BIN)/pytest
+	$(MAKE) test-bounds
 
 lint: $(VENV)/installed-test
 	$(BIN)/ruff check .
@@ -30,7 +32,10 @@ lint: $(VENV)/installed-test
 	$(BIN)/lint-imports --no-cache
 
 test-bounds: $(VENV)/installed-test
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/test_text.py tests/test_methods.py tests/test_aligner.py
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -m 'not spark' --every-kernel
+
+fuzz: $(VENV)/installed-test
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m tests.fuzz_readers 600
 
 test-cluster: $(VENV)/installed-test
 	$(BIN)/pytest -m cluster

@@ -4,7 +4,7 @@ from pathlib import Path
 from setuptools import find_packages, setup
 
 HERE = Path(__file__).parent
-VERSION = re.findall(r'__version__ = "(.+)"', (HERE / "sts_spark" / "__init__.py").read_text())[0]
+VERSION = re.findall(r'"([\d.]+)"', (HERE / "sts_spark" / "model" / "version.py").read_text())[0]
 NEURAL = ["huggingface-hub>=0.23", "onnxruntime>=1.17", "tokenizers>=0.19,<1"]
 
 setup(
@@ -21,12 +21,13 @@ setup(
     entry_points={"console_scripts": ["sts-spark = sts_spark.cli:main"]},
     install_requires=[
         "filelock>=3.12",
-        "gensim>=4.4",
+        "gensim>=4.4,<4.5",
         "jinja2>=3.1",
         "nltk>=3.9",
-        "numba>=0.61",
+        "numba>=0.61,<0.69",
         "numpy>=2",
         "pandas>=2.2",
+        "openpyxl>=3.1",
         "platformdirs>=4",
         "pooch>=1.8",
         "pyarrow>=18",
@@ -34,7 +35,8 @@ setup(
         "PyStemmer>=3,<4",
         "safetensors>=0.4",
         "scipy>=1.13",
-        "smart-open>=7",
+        "smart-open>=7.0.1",  # gensim's. 7.0.0 does not import.
+        "wcwidth>=0.2.13",
         "wordllama>=0.3.9,<0.5",
     ],
     extras_require={
@@ -46,6 +48,7 @@ setup(
             "hypothesis",
             "import-linter>=2.18",
             "mypy",
+            "polars",
             "psutil",
             "pytest",
             "ruff",

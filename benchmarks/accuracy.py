@@ -16,9 +16,11 @@ from benchmarks.race import one_core
 from benchmarks.speed_core import rates
 from scripts.fit_blend import Rated, left_out_in_turn, rated_pairs, training_pairs
 from sts_spark import Model
-from sts_spark.commands.exchange import import_paraphrases
-from sts_spark.methods.blend import feature_names
-from sts_spark.tables import table
+from sts_spark.io.lines import read_lines
+from sts_spark.io.terminal import table
+from sts_spark.lexicon.paraphrases import parse_ppdb
+from sts_spark.methods.blend.score import feature_names
+from sts_spark.model.folder import ModelFolder
 from sts_spark.training.fitting import measure_pairs
 
 _STOP_WORD_SHARE = 0.05
@@ -116,13 +118,12 @@ def variations(data: Path, trained: Model, with_ppdb: Model, parse: bool) -> str
 
 def _with_derived_stop_words(model: Model, pairs: Rated, method: str) -> Any:
     """Those in a twentieth of each dataset's texts, as the `stop-words` job finds them."""
-    from sts_spark.commands.stop_words import document_counts
-    from sts_spark.text.characters import normalise
-    from sts_spark.text.strings import Strings
+    from sts_spark.kernels.strings import Strings
+    from sts_spark.training.stop_words import document_counts
 
     scores = np.empty(len(pairs.gold))
     for rows in (pairs.datasets == name for name in np.unique(pairs.datasets)):
-        words, counts = document_counts(normalise(Strings.of([*pairs.a[rows], *pairs.b[rows]])))
+        words, counts = document_counts(Strings.of([*pairs.a[rows], *pairs.b[rows]]))
         common = words.take(counts >= _STOP_WORD_SHARE * 2 * rows.sum()).to_list()
         scores[rows] = model.with_options(stop_words=common).score(
             pairs.a[rows], pairs.b[rows], method
@@ -163,7 +164,8 @@ def main() -> Iterator[str]:
     parser.add_argument("--plot", type=Path, default=Path("docs/accuracy-speed.svg"))
     given = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="sts-spark-") as scratch:
-        import_paraphrases(str(next((given.data / "ppdb").iterdir())), scratch)
+        ppdb = str(next((given.data / "ppdb").iterdir()))
+        ModelFolder(scratch).add({"paraphrases": (parse_ppdb(read_lines(ppdb), ppdb), {})})
         trained, with_ppdb = Model.load(given.model), Model.load(scratch)
         sections = {
             "methods": lambda: methods(given.data, trained, given.plot),

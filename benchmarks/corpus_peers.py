@@ -13,8 +13,8 @@ from gensim.models import Word2Vec
 from sacremoses import MosesTokenizer
 
 from benchmarks.inputs import lines
+from sts_spark.text.units import NGRAM_UNITS, UNITS
 from sts_spark.training.settings import resolve
-from sts_spark.units import NGRAM_UNITS, UNITS
 
 CORES = os.cpu_count() or 1
 

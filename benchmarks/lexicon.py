@@ -7,19 +7,20 @@ from pathlib import Path
 import nltk
 import numpy as np
 from nltk.corpus import brown, treebank, wordnet
+from sts_spark.commands.building import count_concepts
 
 from benchmarks.race import one_core, race
 from scripts import semcor
-from sts_spark import Model, session
-from sts_spark.commands.building import count_concepts
-from sts_spark.corpora.reading import CorpusRequest
+from sts_spark import Model
+from sts_spark.io.terminal import table
 from sts_spark.lexicon.builtin import builtin
 from sts_spark.lexicon.concepts import Taxonomy
-from sts_spark.lexicon.dictionary import Dictionary
+from sts_spark.lexicon.dictionary import type_entries
 from sts_spark.lexicon.ic_files import parse_counts
 from sts_spark.lexicon.senses import Senses, lesk
-from sts_spark.lexicon.tagger import PENN_TAGS, Tag, Tagger, tagged_entries
-from sts_spark.tables import table
+from sts_spark.lexicon.tagger import PENN_TAGS, Tag, by_class, tag
+from sts_spark.spark import session
+from sts_spark.spark.corpus import CorpusRequest
 from sts_spark.text.tokens import Tokens
 
 _COARSE = np.array(
@@ -33,8 +34,7 @@ class Tagged:
         listed = list(sentences)
         self.words = [word for sentence in listed for word in sentence]
         self.tokens = Tokens.of_lists([[word.text for word in sentence] for sentence in listed])
-        self.forms = builtin(Dictionary).index.find(self.tokens.lower_types)
-        self.tags = builtin(Tagger).tag(self.tokens, self.forms)
+        self.tags = tag(self.tokens)
 
     def tag_accuracy(self) -> float:
         gold = np.array([word.tag for word in self.words])
@@ -45,7 +45,7 @@ class Tagged:
         gold = np.array(
             [_offset(w.sense_key) if w.tag in (Tag.NOUN, Tag.VERB) else 0 for w in self.words]
         )
-        entries = tagged_entries(self.tokens, self.forms, self.tags)
+        entries = by_class(self.tokens, self.tags, type_entries(self.tokens.types), -1)
         chosen = builtin(Senses).first[entries], lesk(self.tokens.by_text(entries))
         return [float(np.mean((builtin(Taxonomy).offsets[c] == gold)[gold > 0])) for c in chosen]
 
@@ -80,7 +80,7 @@ def main() -> None:
         for sentence in treebank.tagged_sents()
     )
     with one_core():
-        seconds = race({"tag": lambda: builtin(Tagger).tag(news.tokens, news.forms)}, 9)["tag"]
+        seconds = race({"tag": lambda: tag(news.tokens)}, 9)["tag"]
     first, by_lesk = held_out.sense_accuracies()
     figures = {
         "coarse tags, held-out SemCor": held_out.tag_accuracy(),

@@ -8,8 +8,8 @@ import numpy as np
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
-from sts_spark.compiled import Array
-from sts_spark.options import MINILM
+from sts_spark.kernels.arrays import Array
+from sts_spark.model.options import MINILM
 
 Scorer = Callable[[list[str], list[str]], Any]
 _MODEL2VEC_CALL = 1000

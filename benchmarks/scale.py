@@ -15,7 +15,7 @@ from benchmarks import inputs
 from benchmarks.measure import Cost, measure
 from scripts.fit_blend import rated_pairs
 from sts_spark import Model
-from sts_spark.tables import table
+from sts_spark.io.terminal import table
 
 
 def job(*arguments: object) -> Cost:

@@ -12,8 +12,9 @@ from typing import Any
 
 from benchmarks import inputs, speed_core, speed_jobs, speed_spark
 from benchmarks.race import one_core
-from sts_spark import Model, session
-from sts_spark.tables import table
+from sts_spark import Model
+from sts_spark.io.terminal import table
+from sts_spark.spark import session
 
 _RATES = ["work", "pairs/s", "peer", "its pairs/s", "ratio"]
 _TIMES = ["work", "seconds", "peer", "its seconds", "ratio"]

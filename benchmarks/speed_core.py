@@ -1,6 +1,5 @@
 """`Model.score` against its peers on one core, from Python strings to scores."""
 
-import gc
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -11,7 +10,7 @@ from benchmarks.inputs import Pairs
 from benchmarks.peers import Scorer
 from benchmarks.race import race
 from sts_spark import Model
-from sts_spark.text.memo import WordMemo
+from sts_spark.text.tokens import forget_types
 
 _SECONDS = 1.0
 """Each contender gets as many pairs as take it about this long."""
@@ -20,11 +19,9 @@ _SECONDS = 1.0
 def rates(contenders: dict[str, Scorer], pairs: Pairs, repeats: int) -> dict[str, float]:
     """Pairs per second."""
     samples = {name: _sample(score, pairs) for name, score in contenders.items()}
-    memos = [thing for thing in gc.get_objects() if isinstance(thing, WordMemo)]
 
     def run(name: str) -> None:
-        for memo in memos:  # Or we would have seen every word of the input before.
-            memo.forget()
+        forget_types()  # Or we would have seen every word of the input before.
         contenders[name](*samples[name])
 
     seconds = race({name: partial(run, name) for name in contenders}, repeats)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import compress, product
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,9 @@ import numpy as np
 from nltk.corpus import wordnet
 
 from scripts import semcor, train_tagger
+from sts_spark.kernels.ragged import Ragged
+from sts_spark.kernels.records import to_arrays
+from sts_spark.kernels.strings import Strings
 from sts_spark.lexicon.builtin import file_name
 from sts_spark.lexicon.concepts import Taxonomy
 from sts_spark.lexicon.dictionary import OPEN_CLASSES, USUALLY_A_NAME, Dictionary
@@ -19,10 +22,7 @@ from sts_spark.lexicon.ic_files import parse_counts
 from sts_spark.lexicon.paraphrases import Paraphrases
 from sts_spark.lexicon.relations import ANTONYM, HYPERNYM, SAME, Relations
 from sts_spark.lexicon.senses import Glosses, Senses
-from sts_spark.lexicon.stop_words import STOP_WORDS
-from sts_spark.records import to_arrays
-from sts_spark.text.ragged import Ragged
-from sts_spark.text.strings import Strings
+from sts_spark.lexicon.word_lists import STOP_WORDS
 
 TARGET = Path(__file__).parent.parent / "sts_spark" / "lexicon" / "data"
 COMMON = 1500
@@ -193,9 +193,9 @@ def relations(net: WordNet) -> Relations:
         for ancestor in _ancestors(synset, HYPERNYM_STEPS)
         for pair in product(words, members.get(ancestor, ()))
     }
-    ids, stop = net.form_ids, set(compress(net.forms, STOP_WORDS.has(Strings.of(net.forms))))
+    ids = net.form_ids
     links = {(*sorted(pair), ANTONYM) for pair in opposites}
-    links |= {(a, b, HYPERNYM) for a, b in broader if a not in stop and b not in stop}
+    links |= {(a, b, HYPERNYM) for a, b in broader if not {a, b} & STOP_WORDS}
     known = ((ids[a], ids[b], kind) for a, b, kind in links if a != b and a in ids and b in ids)
     owners, others, kinds = np.array(sorted(known), np.int32).T
     return Relations(Ragged.grouping(SAME * others + kinds, owners, len(ids)))

@@ -11,10 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from sts_spark import Model
-from sts_spark.compiled import Array
-from sts_spark.methods.blend import feature_names
+from sts_spark.io.terminal import table
+from sts_spark.kernels.arrays import Array
+from sts_spark.methods.blend.score import feature_names
 from sts_spark.model.parts import BLENDS
-from sts_spark.tables import table
+from sts_spark.model.regression import pair_hashes
 from sts_spark.training.fitting import held_out_predictions, measure_pairs
 from sts_spark.training.regression import fit_regression, training_marks
 
@@ -61,8 +62,7 @@ def left_out_in_turn(pairs: Rated, names: list[str], features: Array) -> Array:
 
 def main(folder: Path) -> None:
     pairs = training_pairs(folder)
-    rows = [pairs.datasets == name for name in np.unique(pairs.datasets)]
-    marks = [mark for r in rows for mark in training_marks(pairs.a[r], pairs.b[r])]
+    marks = training_marks(pair_hashes(pairs.a, pairs.b), pairs.datasets)
     for blend in BLENDS:
         names = feature_names(blend)
         features = measure_pairs(Model.load(), pairs.a, pairs.b, names)
@@ -74,7 +74,7 @@ def main(folder: Path) -> None:
             [
                 name,
                 pairs.weighted_mean(
-                    left_out_in_turn(pairs, [names[i] for i in rest], features[rest])
+                    left_out_in_turn(pairs, [names[i] for i in rest], features[:, rest].copy())
                 ),
             ]
             for name, rest in kept.items()

@@ -7,7 +7,7 @@ from pathlib import Path
 from pyspark.find_spark_home import _find_spark_home
 
 from sts_spark.errors import StsError
-from sts_spark.session import check_java
+from sts_spark.spark.session import check_java
 
 ROOT = Path(__file__).parent.parent
 

@@ -8,12 +8,9 @@ import numba
 import numpy as np
 
 from scripts import semcor
-from sts_spark.compiled import Array
-from sts_spark.lanes import load
-from sts_spark.lexicon.builtin import builtin
-from sts_spark.lexicon.dictionary import Dictionary
-from sts_spark.lexicon.tagger import PLACES, SUFFIX_LENGTHS, TAGS, Tag, Tagger, best_tag
-from sts_spark.text.strings import Strings
+from sts_spark.kernels.arrays import Array
+from sts_spark.kernels.strings import Strings
+from sts_spark.lexicon.tagger import PLACES, SUFFIX_LENGTHS, TAGS, Tag, Tagger
 from sts_spark.text.tokens import Tokens
 
 EPOCHS = 8
@@ -32,7 +29,7 @@ def train() -> Tagger:
         _restyle(s, rng) for _ in range(EPOCHS) for s in rng.sample(sentences, len(sentences))
     ]
     tokens = Tokens.of_lists([[word.text for word in lesson] for lesson in lessons])
-    features = blank.features(tokens, builtin(Dictionary).index.find(tokens.lower_types))
+    features = blank.features(tokens.types, slice(None))
     gold = np.array([word.tag for lesson in lessons for word in lesson])
     averaged = _perceptron(features, tokens.ids, tokens.offsets, gold, blank.feature_count)
     weights = np.rint(averaged * SCALE).astype(np.int16)
@@ -68,13 +65,15 @@ def _perceptron(features: Array, ids: Array, offsets: Array, gold: Array, count:
             for place, at in enumerate((i, i - 1, i + 1)):
                 if offsets[text] <= at < offsets[text + 1]:
                     active += [
-                        (int(np.int64(row)), place * TAGS) for row in features[:, ids[at]] if row
+                        (int(np.int64(row)), place * TAGS) for row in features[ids[at]] if row
                     ]
             votes = np.zeros(PLACES * TAGS, np.int32)
             for row, first in active[1:]:
                 votes[first : first + TAGS] += weights[row, first : first + TAGS]
             scores = votes.reshape(PLACES, TAGS).sum(axis=0) + weights[count + history, :TAGS]
-            tag = best_tag(load(scores, 0, TAGS))
+            tag = (
+                TAGS - 1 - int(np.argmax(scores[::-1]))
+            )  # The last in a tie, as the tagger has it.
             if gold[i] >= 0 and tag != gold[i]:
                 for row, first in active:
                     for column, change in ((first + gold[i], 1), (first + tag, -1)):

@@ -1,31 +1,100 @@
-"""How alike are two texts in meaning? For a thousand pairs on a laptop, or billions on Spark."""
+"""How alike are two texts in meaning? For a thousand pairs on a laptop, or billions on Spark.
 
+A function that takes a table takes a Spark, pandas, Polars or Arrow one, and returns the same kind.
+Nothing is imported until it is used: `Model` needs no PySpark, and `--help` needs nothing.
+"""
+
+from collections.abc import Iterable
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
-__version__ = "0.1.0"
-__all__ = ["Model", "Similarity", "StsError", "evaluate", "register", "score", "similarity"]
+from sts_spark.errors import StsError
+from sts_spark.io import storage
+from sts_spark.model.version import VERSION
 
 if TYPE_CHECKING:
-    from sts_spark.errors import StsError
-    from sts_spark.evaluation.correlation import evaluate
+    from sts_spark.methods.scorer import Model
     from sts_spark.pipeline import Similarity
-    from sts_spark.scorer import Model
-    from sts_spark.scoring import register, score, similarity
 
-_HOMES = {
-    "Model": "scorer",
-    "Similarity": "pipeline",
-    "StsError": "errors",
-    "evaluate": "evaluation.correlation",
-    "register": "scoring",
-    "score": "scoring",
-    "similarity": "scoring",
-}
+__version__ = VERSION
+__all__ = ["Model", "Similarity", "StsError", "evaluate", "register", "score", "similarity"]
+
+Table = TypeVar("Table")
+
+
+def score(
+    df: Table, a: Any, b: Any, methods: str | Iterable[str] = "blend", model: "Model | None" = None
+) -> Table:
+    """Add one column of scores for each method, named after it. On Spark it is lazy."""
+    model, names = _resolved(model, methods)
+    return _api_for(df).score(df, a, b, names, model)
+
+
+def similarity(a: Any, b: Any, method: str = "blend", model: "Model | None" = None) -> Any:
+    """One method's score as a column expression, for the active Spark session."""
+    from sts_spark.spark import api
+
+    model, names = _resolved(model, method)
+    if len(names) > 1:
+        raise StsError("similarity takes one method. For several, use score.")
+    return api.similarity(a, b, names[0], model)
+
+
+def register(
+    spark: Any, model: "Model | None" = None, methods: str | Iterable[str] = "all"
+) -> list[str]:
+    """Define the SQL function `sts_METHOD(a, b)` for each method, and return their names."""
+    from sts_spark.spark import api
+
+    model, names = _resolved(model, methods)
+    return api.register(spark, names, model)
+
+
+def evaluate(
+    scored: Table,
+    gold: str = "gold",
+    by: str | None = None,
+    methods: str | Iterable[str] | None = None,
+    positive: str | Iterable[str] = (),
+) -> Table:
+    """One row for each method and dataset: `pairs`, `pearson`, `spearman` and their 95% intervals.
+
+    `methods` names the columns of scores; by default, all that are named after a method. `by` is
+    `dataset` if there is such a column. A correlation that is undefined is null.
+    """
+    from sts_spark.evaluation.rated import Question
+    from sts_spark.methods.registry import listed
+
+    names = [] if methods is None else listed(methods)
+    return _api_for(scored).evaluate(scored, Question(names, gold, by, listed(positive)))
 
 
 def __getattr__(name: str) -> Any:
-    """Import on first use: `Model` needs no PySpark, and `--help` needs nothing."""
-    if name not in _HOMES:
+    homes = {"Model": "methods.scorer", "Similarity": "pipeline"}
+    if name not in homes:
         raise AttributeError(f"module 'sts_spark' has no attribute {name!r}")
-    return getattr(import_module(f"sts_spark.{_HOMES[name]}"), name)
+    return getattr(import_module(f"sts_spark.{homes[name]}"), name)
+
+
+def _api_for(table: Any) -> Any:
+    is_sparks = any(kind.__module__.startswith("pyspark.sql") for kind in type(table).__mro__)
+    return import_module("sts_spark.spark.api" if is_sparks else "sts_spark.local.api")
+
+
+def _resolved(model: "Model | None", methods: str | Iterable[str]) -> "tuple[Model, list[str]]":
+    from sts_spark.methods.registry import resolve
+    from sts_spark.methods.scorer import Model
+
+    model = Model.load() if model is None else model
+    if not isinstance(model, Model):
+        raise StsError(f"model is {model!r}. Give a Model, from Model.load(path).")
+    return model, resolve(methods, model.parts)
+
+
+def _locate_remote(path: str) -> storage.Location:
+    from sts_spark.spark.hadoop import HadoopLocation
+
+    return HadoopLocation(path)
+
+
+storage.locate_remote = _locate_remote

@@ -1,10 +1,14 @@
-"""The one exception that users are meant to see."""
+"""The exceptions that users are meant to see."""
 
 
 class StsError(ValueError):
     """Bad input or a bad request. The message names the cause and the next step."""
 
 
-def corrupt(path: object, sign: str) -> StsError:
-    """From a task, only the words of this reach the driver: see `failures.is_corruption`."""
-    return StsError(f"{path} is corrupt or truncated ({sign}). Replace or remove it.")
+class CorruptFileError(StsError):
+    def __init__(self, path: object, sign: object) -> None:
+        self.path, self.sign = str(path), str(sign)[:200]
+        super().__init__(self.path, self.sign)
+
+    def __str__(self) -> str:
+        return f"{self.path} is corrupt or truncated ({self.sign}). Replace or remove it."

@@ -1,12 +1,16 @@
 import os
+import pkgutil
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
 
-from sts_spark import Model, cli, session
+import sts_spark
+from sts_spark import Model, cli
+from sts_spark.kernels.compiler import KERNELS
 from tests import invented
+from tests.table_files import delimited
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -20,6 +24,26 @@ class Outcome(NamedTuple):
     err: str
 
 
+def pytest_addoption(parser):
+    parser.addoption("--every-kernel", action="store_true", help="fail unless every kernel ran")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "spark" in item.fixturenames or item.path.parent.name == "spark":
+            item.add_marker("spark")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _every_kernel_runs(request):
+    yield
+    if request.config.getoption("--every-kernel"):
+        for module in pkgutil.walk_packages(sts_spark.__path__, "sts_spark."):
+            if module.name != "sts_spark.__main__":
+                pkgutil.resolve_name(module.name)
+        assert [name for name, versions in KERNELS.items() if not versions] == []
+
+
 def run_job(*arguments):
     with pytest.raises(SystemExit) as stopped:
         cli.main([str(argument) for argument in arguments])
@@ -28,7 +52,20 @@ def run_job(*arguments):
 
 @pytest.fixture(scope="session")
 def spark():
+    from sts_spark.spark import session
+
     return session.start()
+
+
+@pytest.fixture(
+    params=[
+        pytest.param([], id="local"),
+        pytest.param(["--spark"], id="spark", marks=pytest.mark.spark),
+    ]
+)
+def way(request):
+    """The arguments that run a job in this process, or on Spark."""
+    return request.param
 
 
 @pytest.fixture
@@ -56,6 +93,15 @@ def refusal(capsys):
         return err.splitlines()[-1]
 
     return run
+
+
+@pytest.fixture
+def rated(tmp_path):
+    rows = [(*row, "big" if i % 4 else "small") for i, row in enumerate(invented.rated(120))]
+    (tmp_path / "rated.csv").write_text(
+        delimited(rows, ("text_a", "text_b", "gold", "part")), "utf-8"
+    )
+    return tmp_path / "rated.csv"
 
 
 @pytest.fixture(scope="session")

@@ -11,9 +11,9 @@ from sts_spark.lexicon.builtin import builtin
 from sts_spark.lexicon.concepts import Taxonomy
 from sts_spark.lexicon.dictionary import Dictionary
 from sts_spark.lexicon.senses import Senses
-from sts_spark.lexicon.stop_words import EMPTY_LEMMAS, STOP_WORDS
-from sts_spark.lexicon.tagger import Tag, Tagger
-from sts_spark.text.strings import Strings
+from sts_spark.lexicon.tagger import Tag
+from sts_spark.lexicon.tagger import tag as tag_tokens
+from sts_spark.lexicon.word_lists import EMPTY_LEMMAS, STOP_WORDS
 from sts_spark.text.tokens import Tokens
 
 _MOSES = MosesTokenizer("en")
@@ -43,10 +43,7 @@ def _form_rows():
 
 
 def tags(words):
-    listed = Tokens.of_lists([words])
-    return list(
-        map(Tag, builtin(Tagger).tag(listed, builtin(Dictionary).index.find(listed.lower_types)))
-    )
+    return list(map(Tag, tag_tokens(Tokens.of_lists([words]))))
 
 
 def entry(word, tag):
@@ -59,10 +56,6 @@ def entry(word, tag):
 def lemma(word, tag):
     found = entry(word, tag)
     return word.lower() if found is None else _forms()[builtin(Dictionary).lemmas[found]]
-
-
-def _listed(index, word):
-    return bool(index.has(Strings.of([word]))[0])
 
 
 class Naive:
@@ -131,7 +124,7 @@ class Naive:
 
     @staticmethod
     def is_content(word, tag):
-        is_stop = _listed(STOP_WORDS, word.lower()) or _listed(STOP_WORDS, lemma(word, tag))
+        is_stop = word.lower() in STOP_WORDS or lemma(word, tag) in STOP_WORDS
         return any(map(str.isalnum, word)) and not is_stop
 
     def align(self, a, b):
@@ -140,11 +133,7 @@ class Naive:
     def align_lccw(self, a, b):
         def is_content(word, tag):
             is_open = tag <= Tag.NAME or tag == Tag.NUMBER or (word.isupper() and len(word) > 1)
-            return (
-                is_open
-                and self.is_content(word, tag)
-                and not _listed(EMPTY_LEMMAS, lemma(word, tag))
-            )
+            return is_open and self.is_content(word, tag) and lemma(word, tag) not in EMPTY_LEMMAS
 
         if share := self.aligned_share(a, b, is_content):
             return share

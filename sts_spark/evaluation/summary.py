@@ -2,22 +2,23 @@
 
 import json
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from sts_spark.compiled import Array
-from sts_spark.evaluation.correlation import SAMPLE_PAIRS
+from sts_spark.evaluation.rated import SAMPLE_PAIRS
+from sts_spark.io.terminal import table
+from sts_spark.kernels.arrays import Array
+from sts_spark.kernels.lazy import cached_property
 from sts_spark.methods.registry import METHODS
-from sts_spark.tables import table
 
 
 @dataclass(frozen=True)
 class Summary:
     signature: str
     results: list[dict[str, Any]]
-    """The rows of `correlations`, and whether each method was fitted on that dataset."""
+    """The rows of `correlation.results`, and whether each method was fitted on that dataset."""
+    pooled: dict[str, dict[str, float | None]]
     coverage: float | None
 
     @cached_property
@@ -83,7 +84,7 @@ class Summary:
                 )
         if sampled := datasets(lambda row: row["sampled"]):
             notes.append(
-                f"Spearman and intervals come from a seeded sample of about {SAMPLE_PAIRS:,} "
+                f"Spearman and intervals come from a seeded sample of {SAMPLE_PAIRS:,} "
                 f"pairs in {sampled}."
             )
         if undefined := datasets(lambda row: row["pearson"] is None):
@@ -104,6 +105,7 @@ class Summary:
             ],
             "weighted_mean": {method: self.mean(method) for method in self.methods},
             "weighted_mean_interval": {method: self.interval(method) for method in self.methods},
+            "pooled": self.pooled,
             "comparisons": self.comparisons,
             "coverage": self.coverage,
         }
@@ -137,18 +139,18 @@ class Summary:
 
     def overall(self) -> tuple[list[str], list[list[Any]]]:
         tests = {test["method"]: [test["difference"], test["p_value"]] for test in self.comparisons}
-        header = ["method", "weighted mean Pearson", "95% interval", "less the best", "p"]
-        rows = [
-            [
-                self.label(method),
-                self.mean(method),
-                _bracketed(self.interval(method)),
-                *tests.get(method, ["", ""]),
-            ]
-            for method in self.methods
-        ]
-        width = len(header) if tests else 3
-        return header[:width], [row[:width] for row in rows]
+        columns: dict[str, list[Any]] = {
+            "method": list(map(self.label, self.methods)),
+            "weighted mean Pearson": list(map(self.mean, self.methods)),
+            "95% interval": [_bracketed(self.interval(method)) for method in self.methods],
+        }
+        if tests:
+            for k, title in enumerate(("less the best", "p")):
+                columns[title] = [tests.get(method, ["", ""])[k] for method in self.methods]
+        if len(self.datasets) > 1:
+            for figure in ("Pearson", "Spearman"):
+                columns[f"pooled {figure}"] = [self.pooled[m][figure.lower()] for m in self.methods]
+        return list(columns), list(map(list, zip(*columns.values(), strict=True)))
 
 
 def _bracketed(bounds: list[float] | None) -> str | None:

@@ -2,16 +2,18 @@
 
 from functools import cache
 from importlib.resources import files
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
-from sts_spark.records import Record, from_arrays
+from sts_spark.kernels.digests import digest
+from sts_spark.kernels.lazy import loaded_once
+from sts_spark.kernels.records import Record, from_arrays
 
 
 def builtin(kind: type[Record]) -> Record:
     """The built-in table of this class, read on first use."""
-    return cast(Record, _read(cast(Any, kind)))
+    return _read(kind)
 
 
 def file_name(kind: type) -> str:
@@ -19,6 +21,16 @@ def file_name(kind: type) -> str:
 
 
 @cache
+def lexicon_digest() -> str:
+    """Of all the tables, and of the tokeniser's."""
+    folders = (files("sts_spark.lexicon") / "data", files("sts_spark.text"))
+    tables = [
+        f for folder in folders for f in folder.iterdir() if f.name.endswith((".npz", ".txt"))
+    ]
+    return digest(b"".join(file.read_bytes() for file in sorted(tables, key=lambda f: f.name)))
+
+
+@loaded_once
 def _read(kind: type) -> Any:
     with (files("sts_spark.lexicon") / "data" / file_name(kind)).open("rb") as file:
         return from_arrays(kind, np.load(file))

@@ -1,17 +1,18 @@
 """WordNet's noun and verb concepts, their frequencies and their information content."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from sts_spark.compiled import Array
+from sts_spark.kernels.arrays import Array
+from sts_spark.kernels.index import Index
+from sts_spark.kernels.lazy import cached_property
+from sts_spark.kernels.ragged import Ragged
+from sts_spark.kernels.records import check_array
+from sts_spark.kernels.strings import Strings
 from sts_spark.lexicon.builtin import builtin
 from sts_spark.lexicon.dictionary import OPEN_CLASSES, Dictionary
 from sts_spark.lexicon.senses import Senses
-from sts_spark.text.index import Index
-from sts_spark.text.ragged import Ragged
-from sts_spark.text.strings import Strings
 
 NOUN, VERB = OPEN_CLASSES.index("n"), OPEN_CLASSES.index("v")
 
@@ -40,7 +41,7 @@ class Taxonomy:
         return totals
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ConceptCounts:
     counts: Array
     """For each concept of the taxonomy, smoothed and propagated."""
@@ -48,6 +49,10 @@ class ConceptCounts:
     @staticmethod
     def of_credits(credits: Array) -> "ConceptCounts":
         return ConceptCounts(builtin(Taxonomy).propagate(credits + 1.0))
+
+    def check(self) -> None:
+        shape = builtin(Taxonomy).offsets.shape
+        check_array("counts", self.counts, np.float64, shape, least=1e-15, most=1e30)
 
     @cached_property
     def information_content(self) -> Array:

@@ -1,15 +1,17 @@
 """Word forms, and the WordNet entries that they can be read as."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from sts_spark.compiled import Array, kernel
-from sts_spark.lanes import either
-from sts_spark.text.index import Index
-from sts_spark.text.ragged import Ragged
-from sts_spark.text.strings import Strings
+from sts_spark.kernels.arrays import Array
+from sts_spark.kernels.index import Index
+from sts_spark.kernels.lazy import cached_property
+from sts_spark.kernels.ragged import Ragged
+from sts_spark.kernels.string_table import StringTable, column
+from sts_spark.kernels.strings import Strings
+from sts_spark.lexicon.builtin import builtin
+from sts_spark.text.tokens import lower_keys
 
 OPEN_CLASSES = "nvar"
 """WordNet's parts of speech, in the order of the first four tags."""
@@ -61,19 +63,13 @@ class Dictionary:
         """For each form, its likeliest entry in each open class, or -1."""
         return self._likeliest.take(forms, axis=0)
 
-    def lemmatise(self, entries: Array, forms: Array, ids: Array) -> Array:
-        return _lemmatise(self.lemmas, entries, forms, ids)
 
-    def is_common(self, forms: Array) -> Array:
-        """Whether each form is in WordNet, and chiefly as something other than a name."""
-        profiles = self.profiles[forms]
-        return (profiles > 0) & (profiles < USUALLY_A_NAME)
+@column
+def type_forms(types: StringTable, new: slice) -> Array:
+    """Each type's form in the dictionary, or -1."""
+    return builtin(Dictionary).index.find_keys(lower_keys(types)[new])
 
 
-@kernel
-def _lemmatise(lemmas: Array, entries: Array, forms: Array, ids: Array) -> Array:
-    found = np.empty(len(ids), np.int32)
-    for i, entry in enumerate(entries):
-        lemma = lemmas[np.uint64(either(entry >= 0, entry, 0))]
-        found[i] = either(entry >= 0, lemma, forms[np.uint64(ids[i])])
-    return found
+@column
+def type_entries(types: StringTable, new: slice) -> Array:
+    return builtin(Dictionary).entries(type_forms(types)[new])

@@ -1,14 +1,14 @@
 """Tags, names and dependencies from spaCy, in the terms of the aligner's paper."""
 
 from collections.abc import Iterator
-from functools import cache
 from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
 
-from sts_spark.compiled import Array
 from sts_spark.errors import StsError
+from sts_spark.kernels.arrays import Array
+from sts_spark.kernels.lazy import loaded_once
 from sts_spark.lexicon.tagger import PENN_TAGS, Tag
 from sts_spark.text.tokens import Tokens
 
@@ -30,7 +30,7 @@ class Parse(NamedTuple):
     name_types: Array
     """0 outside the names of people, organisations and places."""
     heads: Array
-    """The parent's position in the batch, or -1 for a root."""
+    """How many tokens later its parent comes: 0 for a root."""
     labels: Array
 
 
@@ -44,16 +44,12 @@ def parse(tokens: Tokens) -> Parse:
     from spacy.tokens import Doc
 
     texts = (Doc(pipeline.vocab, words=[w or "_" for w in words]) for words in tokens.to_lists())
-    rows = [
-        row
-        for text, start in zip(pipeline.pipe(texts, batch_size=64), tokens.offsets, strict=False)
-        for row in _rows(text, start)
-    ]
-    tags, name_types, heads, labels = np.array(rows, np.int64).reshape(-1, 4).T
-    return Parse(tags.astype(np.uint8), name_types, heads, labels)
+    rows = [row for text in pipeline.pipe(texts, batch_size=64) for row in _rows(text)]
+    tags, name_types, heads, labels = np.array(rows, np.int64).reshape(-1, 4).T.copy()
+    return Parse(tags.astype(np.uint8), name_types.astype(np.uint8), heads, labels)
 
 
-@cache
+@loaded_once
 def load_pipeline() -> Any:
     try:
         import spacy
@@ -66,13 +62,17 @@ def load_pipeline() -> Any:
         ) from None
 
 
-def _rows(text: Any, start: int) -> Iterator[tuple[int, int, int, int]]:
+def parser_version() -> str:
+    return "{lang}_{name}-{version}".format_map(load_pipeline().meta)
+
+
+def _rows(text: Any) -> Iterator[tuple[int, int, int, int]]:
     for token in text:
         head, label = _collapsed(token)
         yield (
             PENN_TAGS.get(token.tag_, Tag.OTHER),
             _NAME_TYPES.get(token.ent_type_, 0) * (token.text[0].isupper()),
-            -1 if head.i == token.i else start + head.i,
+            head.i - token.i,
             label_id(label),
         )
 

@@ -1,1 +1,1 @@
-"""The scoring methods: one file for each family, and `registry` for their names."""
+"""The scoring methods. `registry` says what each is, and `scorer.Model` runs them."""

@@ -2,14 +2,16 @@
 
 import numpy as np
 
-from sts_spark.compiled import Array
-from sts_spark.methods.bags import bags_of, overlap_cosine
-from sts_spark.methods.batch import Batch
-from sts_spark.text.moses import split_at_spaces
+from sts_spark.analysis.bags import bags_of, overlap_cosines
+from sts_spark.analysis.pairs import PairBatch
+from sts_spark.kernels.arrays import Array
+from sts_spark.text.moses import whitespace_spans
+from sts_spark.text.tokens import Tokens
 
 
-def baseline(batch: Batch) -> Array:
+def baseline(pairs: PairBatch) -> Array:
     """The cosine of binary bags of case-sensitive whitespace tokens."""
-    tokens = split_at_spaces(batch.texts)
-    bags = bags_of(tokens.by_text(tokens.ids), tokens.types.size)
-    return overlap_cosine(bags.members, bags.peaks, np.ones(tokens.types.size, np.float32))
+    tokens = Tokens.of_spans(*whitespace_spans(pairs.texts.strings))
+    bags = bags_of(tokens.lists, tokens.types.size)
+    ones = np.ones(tokens.types.size, np.float32)
+    return overlap_cosines(bags.members, bags.peaks, ones, pairs.sides)

@@ -1,4 +1,4 @@
-"""Every method by name. One spelling serves the command line, Python, SQL and the output column."""
+"""What each method is. One spelling serves the command line, Python, SQL and the output column."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -6,70 +6,124 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sts_spark.compiled import Array
+from sts_spark.analysis.aligner.stages import aligned
+from sts_spark.analysis.pairs import PairBatch
+from sts_spark.analysis.texts import TextBatch
 from sts_spark.errors import StsError
-from sts_spark.methods import alignment, baseline, blend, ngram_vectors, transformer, word_vectors
-from sts_spark.methods.batch import Batch
+from sts_spark.kernels.arrays import Array
+from sts_spark.kernels.compiler import kernel
+from sts_spark.methods import asobek, baseline, bit, transformer
+from sts_spark.methods.blend import alignment_stats
+from sts_spark.methods.blend import score as blend
 from sts_spark.model.parts import BLEND_INPUTS, Parts, missing
-from sts_spark.units import NGRAM_UNITS
+from sts_spark.text.units import NGRAM_UNITS
 
 DEFAULT = "blend"
+_ALIGNED_BYTES = 400_000
 
 
 class Method(NamedTuple):
-    formula: Callable[[Batch], Array]
+    formula: Callable[[PairBatch], Array]
     """NaN where it has nothing to compare."""
     parts: tuple[str, ...] = ()
     lowest: float = 0.0
     highest: float = 1.0
-    is_supervised: bool = False
-    is_neural: bool = False
-    batch_bytes: int = 4_000_000
-    """Of text. More spreads the work on each type over more tokens; less stays in the cache."""
+    embed: Callable[[TextBatch], Array] | None = None
+    """The unit vectors whose dot product is the score, if there are such."""
+    as_seen: Callable[[PairBatch], PairBatch] = lambda pairs: pairs
+    """The pairs as the method analyses them."""
+    word_weights: Callable[[PairBatch], Array] | None = None
+    """For the tokens of each side, as seen."""
+    features: Callable[[PairBatch], dict[str, Array]] | None = None
+    """What a supervised method is fitted on."""
+    aligns: bool = False
+    batch_bytes: int = 1_000_000
+    """Of text. More spreads the cost of a call over more tokens; less stays in the cache."""
 
-    def score(self, batch: Batch) -> Array:
-        with np.errstate(invalid="ignore", divide="ignore"):
-            scores = np.clip(self.formula(batch), self.lowest, self.highest)  # For rounding only.
-        undefined = np.isnan(scores)
-        if undefined.any():
-            scores[undefined] = self.highest * batch.equal[undefined]
+    @property
+    def is_supervised(self) -> bool:
+        return self.features is not None
+
+    @property
+    def is_neural(self) -> bool:
+        return "transformer" in self.parts
+
+    def score(self, pairs: PairBatch) -> Array:
+        scores = self.formula(pairs).copy()
+        if _clip(scores, self.lowest, self.highest):
+            undefined = np.isnan(scores)
+            scores[undefined] = self.highest * pairs.equal[undefined]
         return scores
 
 
-def _blend_parts(name: str) -> tuple[str, ...]:
-    return (name, *(f"{name}_{part}" for part in BLEND_INPUTS))
+def _summing(weighting: bit.Weighting, shown: bit.Weighting, *parts: str) -> Method:
+    def word_weights(pairs: PairBatch) -> Array:
+        has_vector = bit.token_inverse_norms(pairs.texts) > 0
+        return pairs.by_side(shown(pairs.texts) * has_vector).values
+
+    return Method(
+        lambda pairs: bit.summed_cosine(pairs, weighting),
+        ("word_vectors", *parts),
+        lowest=-1.0,
+        embed=partial(bit.summed_vectors, weighting=weighting),
+        word_weights=word_weights,
+    )
+
+
+def _aligning(formula: Callable[[PairBatch], Array], counted: Callable[[Array], Array]) -> Method:
+    return Method(
+        formula,
+        ("paraphrases",),
+        word_weights=lambda pairs: counted(aligned(pairs).values),
+        aligns=True,
+        batch_bytes=_ALIGNED_BYTES,
+    )
+
+
+def _ngram_runs(unit: str, n: int) -> dict[str, Method]:
+    concat = Method(
+        partial(asobek.concatenated_cosine, n=n), (f"{unit}_vectors",), batch_bytes=250_000
+    )
+
+    def summing(run: str) -> Method:
+        return concat._replace(
+            formula=partial(asobek.summed_cosine, n=n, run=run),
+            lowest=-1.0,
+            embed=partial(asobek.summed_vectors, n=n, run=run),
+        )
+
+    return {f"{unit}_sum": summing("sum"), f"{unit}_concat": concat, f"{unit}_set": summing("set")}
+
+
+def _blend(name: str, *parts: str) -> Method:
+    def features(pairs: PairBatch) -> dict[str, Array]:
+        return dict(zip(pairs.texts.parts[name].names, blend.inputs(pairs, name).T, strict=True))
+
+    return Method(
+        partial(blend.blend, name=name),
+        (name, *(f"{name}_{part}" for part in BLEND_INPUTS), *parts),
+        highest=blend.HIGHEST,
+        as_seen=lambda pairs: blend.as_fitted(pairs, name),
+        word_weights=alignment_stats.token_weights,
+        features=features,
+        aligns=True,
+        batch_bytes=_ALIGNED_BYTES,
+    )
 
 
 METHODS = {
     "baseline": Method(baseline.baseline),
-    "word_sum": Method(word_vectors.word_sum, ("word_vectors",), -1),
-    "word_ic": Method(word_vectors.word_ic, ("word_vectors", "concepts"), -1),
-    "word_ic_unit": Method(word_vectors.word_ic_unit, ("word_vectors", "concepts"), -1),
-    "align": Method(alignment.align, ("paraphrases",)),
-    "align_lccw": Method(alignment.align_lccw, ("paraphrases",)),
-    **{
-        f"{unit}_{name}": Method(
-            partial(formula, n=n), (f"{unit}_vectors",), lowest, batch_bytes=250_000
-        )
-        for unit, n in NGRAM_UNITS.items()
-        for name, formula, lowest in (
-            ("sum", ngram_vectors.char_sum, -1),
-            ("concat", ngram_vectors.char_concat, 0),
-            ("set", ngram_vectors.char_set, -1),
-        )
-    },
-    "blend": Method(
-        partial(blend.blend, name="blend"), _blend_parts("blend"), 0, 5, is_supervised=True
+    "word_sum": _summing(bit.equal_weights, bit.equal_weights),
+    "word_ic": _summing(bit.ic_weights, bit.ic_weights, "concepts"),
+    "word_ic_unit": _summing(bit.scaled_unit_ic_weights, bit.unit_ic_weights, "concepts"),
+    "align": _aligning(bit.align, bit.content_words),
+    "align_lccw": _aligning(bit.align_lccw, bit.open_class_words),
+    **{k: run for unit, n in NGRAM_UNITS.items() for k, run in _ngram_runs(unit, n).items()},
+    "blend": _blend("blend"),
+    "transformer": Method(
+        transformer.sentence_cosine, ("transformer",), -1.0, embed=transformer.sentence_vectors
     ),
-    "transformer": Method(transformer.transformer, (), -1, is_neural=True),
-    "blend_neural": Method(
-        partial(blend.blend, name="blend_neural"),
-        _blend_parts("blend_neural"),
-        0,
-        5,
-        True,
-        is_neural=True,
-    ),
+    "blend_neural": _blend("blend_neural", "transformer"),
 }
 
 
@@ -80,8 +134,9 @@ def supported(parts: Parts) -> list[str]:
 
 def resolve(names: str | Iterable[str], parts: Parts) -> list[str]:
     """Check names, given as a list or joined by commas, and expand `all`."""
-    listed = [name.strip() for name in (names.split(",") if isinstance(names, str) else names)]
-    chosen = [one for name in listed for one in (supported(parts) if name == "all" else [name])]
+    chosen: list[str] = []
+    for name in listed(names):
+        chosen += supported(parts) if name == "all" else [name]
     for name in chosen or [""]:
         if name not in METHODS:
             raise StsError(f"Unknown method {name!r}. Choose from: {', '.join(METHODS)}, all.")
@@ -89,3 +144,33 @@ def resolve(names: str | Iterable[str], parts: Parts) -> list[str]:
             if part not in parts:
                 raise missing(part, name)
     return list(dict.fromkeys(chosen))
+
+
+def resolve_one(name: str, parts: Parts) -> str:
+    names = resolve(name, parts)
+    if len(names) > 1:
+        raise StsError(
+            f"Give one method here, not {name!r}. To score with several, use score_many."
+        )
+    return names[0]
+
+
+def listed(names: str | Iterable[str]) -> list[str]:
+    if isinstance(names, str):
+        return [name.strip() for name in names.split(",")]
+    given = list(names) if isinstance(names, Iterable) else [None]
+    if all(isinstance(name, str) for name in given):
+        return [str(name).strip() for name in given]
+    raise StsError(f"Methods are given by name, or as a list of names, and not as {names!r}.")
+
+
+@kernel
+def _clip(scores: Array, lowest: float, highest: float) -> int:
+    """Returns how many are NaN."""
+    undefined = 0
+    for i, score in enumerate(scores):
+        if score != score:
+            undefined += 1
+        else:
+            scores[i] = min(max(score, lowest), highest)
+    return undefined

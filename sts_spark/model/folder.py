@@ -8,24 +8,27 @@ import hashlib
 import json
 import os
 import re
+import shutil
 import tempfile
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
-from functools import cache, cached_property
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from sts_spark import storage
-from sts_spark.compiled import Array
-from sts_spark.digests import digest
 from sts_spark.errors import StsError
-from sts_spark.records import Record, from_arrays, to_arrays
-from sts_spark.storage import Location
+from sts_spark.io import storage
+from sts_spark.io.storage import Location
+from sts_spark.kernels.arrays import Array
+from sts_spark.kernels.digests import digest
+from sts_spark.kernels.lazy import cached_property
+from sts_spark.kernels.records import from_arrays, to_arrays
+from sts_spark.model.parts import STORED_KINDS
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
+_ADVICE = "Copy the model again, or rebuild it."
 _PLAIN_NAME = re.compile(r"\w[\w.]*")
 
 
@@ -37,7 +40,6 @@ class StoredPart:
     facts: Mapping[str, Any]
     """How it was made: settings and corpus statistics."""
     model: Location
-    _records: dict[type, Any] = field(default_factory=dict, compare=False)
 
     @property
     def digest(self) -> str:
@@ -47,46 +49,54 @@ class StoredPart:
     def location(self) -> Location:
         return self.model / f"{self.name}-{self.digest}"
 
-    def verified(self) -> Path:
-        """The part's folder on the local disk, once its files are known to be whole."""
-        return self._folder
+    def arrays(self) -> dict[str, Array]:
+        return self._arrays
 
     @cached_property
-    def _folder(self) -> Path:
-        advice = "Copy the model again, or rebuild it."
-        if not self.location.exists():
-            raise StsError(f"{self.location} is missing. {advice}")
-        folder = self.location.on_disk(Path(_downloads().name))
-        for name, checksum in self.checksums.items():
-            file = folder / f"{name}.npy"
-            if not file.is_file() or _checksum(file) != checksum:
-                raise StsError(
-                    f"{self.location / file.name} is missing, truncated or altered. {advice}"
-                )
-        return folder
-
-    def arrays(self) -> dict[str, Array]:
-        folder = self.verified()
+    def record(self) -> Any:
         try:
-            return map_arrays(folder)
-        except ValueError:
-            raise StsError(f"{self.location} holds a file that is not a plain array.") from None
+            record: Any = from_arrays(STORED_KINDS[self.name].record, self.arrays())
+            record.check()
+        except StsError:
+            raise
+        except KeyError as error:
+            raise StsError(f"{self.location} lacks the array {error}. {_ADVICE}") from None
+        except (ValueError, TypeError) as error:
+            raise StsError(f"{self.location} is damaged: {error}. {_ADVICE}") from None
+        return record
 
-    def record(self, kind: type[Record]) -> Record:
-        if kind not in self._records:
-            try:
-                self._records[kind] = from_arrays(kind, self.arrays())
-            except KeyError as error:
-                raise StsError(f"{self.location} lacks the array {error}. Rebuild it.") from None
-        return self._records[kind]
+    @cached_property
+    def _arrays(self) -> dict[str, Array]:
+        """Once mapped, they outlive their files."""
+        if not self.location.exists():
+            raise StsError(f"{self.location} is missing. {_ADVICE}")
+        with tempfile.TemporaryDirectory(prefix="sts-spark-") as scratch:
+            folder = self.location.on_disk(Path(scratch))
+            return {name: self._mapped(folder / f"{name}.npy") for name in self.checksums}
+
+    def _mapped(self, file: Path) -> Array:
+        shown = self.location / file.name
+        if not file.is_file() or _checksum(file) != self.checksums[file.stem]:
+            raise StsError(f"{shown} is missing, truncated or altered. {_ADVICE}")
+        try:
+            return map_array(file)
+        except (ValueError, EOFError, SyntaxError, OverflowError, TypeError):
+            raise StsError(f"{shown} is not a plain array. {_ADVICE}") from None
 
 
 class ModelFolder:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.location = storage.locate(path)
 
-    def exists(self) -> bool:
-        return (self.location / MANIFEST).exists()
+    def load(self) -> dict[str, StoredPart]:
+        """Every part, checked. They keep working whatever later jobs do to the folder."""
+        parts = self.parts()
+        if not (self.location / MANIFEST).exists():
+            raise StsError(
+                f"{self.location} is not a model: it has no {MANIFEST}. Check the path, or make "
+                f"one with: sts-spark train CORPUS --model {self.location}"
+            )
+        return {name: part for name, part in parts.items() if part.record}
 
     def parts(self) -> dict[str, StoredPart]:
         """What the folder holds now: nothing, if it is yet to be made."""
@@ -96,7 +106,7 @@ class ModelFolder:
                 raise StsError(f"{self.location} is a file. A model is a folder.")
             return {}
         try:
-            content = json.loads(manifest.read(0, manifest.size()))
+            content = json.loads(manifest.read())
             version = content["format_version"]
             parts = {} if version > FORMAT_VERSION else self._parse(content["parts"])
         except (ValueError, KeyError, TypeError, AttributeError) as error:
@@ -116,15 +126,19 @@ class ModelFolder:
         for part in parts.values():
             if not all(map(_PLAIN_NAME.fullmatch, [part.name, *part.checksums])):
                 raise ValueError(f"part {part.name!r} names a file outside the model")
+            if part.name not in STORED_KINDS:
+                raise ValueError(f"part {part.name!r} is of no kind that this release knows")
         return parts
 
     def refuse_existing(self, names: list[str], overwrite: bool) -> None:
+        """Before any work is done, and so too if the folder cannot be written."""
         held = [name for name in self.parts() if name in names]
         if held and not overwrite:
             raise StsError(
                 f"{self.location} already has {', '.join(held)}. "
                 "Choose another --model, or add --overwrite."
             )
+        (self.location / MANIFEST).check_writable()
 
     def add(
         self, records: Mapping[str, tuple[Any, Mapping[str, Any]]], drop: Collection[str] = ()
@@ -139,7 +153,7 @@ class ModelFolder:
                 for name, part in sorted(after.items())
             }
             content = {"format_version": FORMAT_VERSION, "parts": entries}
-            with storage.written(self.location / MANIFEST) as draft:
+            with (self.location / MANIFEST).written() as draft:
                 draft.write_text(json.dumps(content, indent=2) + "\n")
             for name, part in before.items():
                 if name not in after or after[name].digest != part.digest:
@@ -153,25 +167,17 @@ class ModelFolder:
                 np.save(folder / f"{key}.npy", array, allow_pickle=False)
             checksums = {file.stem: _checksum(file) for file in sorted(folder.iterdir())}
             part = StoredPart(name, checksums, facts, self.location)
-            with storage.staged(part.location) as draft:
-                draft.receive(folder)
+            for file in folder.iterdir():
+                with (part.location / file.name).written() as draft:
+                    shutil.move(file, draft)
         return part
 
 
-def map_arrays(folder: Path) -> dict[str, Array]:
-    """Mapped, so that processes share them. A file of pickled objects is refused, never run."""
-    return {
-        file.stem: np.asarray(np.load(file, mmap_mode="r", allow_pickle=False))
-        for file in folder.glob("[!.]*.npy")
-    }
+def map_array(file: Path) -> Array:
+    """Mapped, so that processes share it. A file of pickled objects is refused, never run."""
+    return np.asarray(np.lib.format.open_memmap(file, "r"))
 
 
 def _checksum(file: Path) -> str:
     with file.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
-@cache
-def _downloads() -> tempfile.TemporaryDirectory[str]:
-    """Holds the parts of models on other file systems until the process ends."""
-    return tempfile.TemporaryDirectory(prefix="sts-spark-")

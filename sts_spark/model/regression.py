@@ -1,6 +1,8 @@
 """The parameters of a blend: a quadratic in its standardised features."""
 
+import hashlib
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -8,11 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from sts_spark.compiled import Array
-from sts_spark.text.strings import Strings
+from sts_spark.kernels.arrays import Array
+from sts_spark.kernels.compiler import kernel
+from sts_spark.kernels.digests import digest
+from sts_spark.kernels.lazy import cached_property
+from sts_spark.kernels.records import check_array, check_strings
+from sts_spark.kernels.strings import Strings
 
-MARK_LENGTH = 12
-_FURTHEST = 4
+_HASH_LENGTH = 12
+_FURTHEST = 4.0
 """Standard deviations. A quadratic is not to be trusted beyond the data that it was fitted on."""
 
 
@@ -24,23 +30,35 @@ class Regression:
     weights: Array
     """An upper triangle, for the products of two terms. The terms are 1 and then the features."""
     training_marks: Strings
-    """MD5 prefixes of a few of the pairs that it was fitted on, by which `evaluate` knows them."""
+    """`pair_hashes` of a few of the pairs that it was fitted on, by which `evaluate` knows them."""
 
     @property
     def marks(self) -> list[str]:
         return self.training_marks.to_list()
 
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.features.to_list())
+
     def terms(self, features: Array) -> Array:
-        standard = (features - self.means[:, None]) / self.deviations[:, None]
-        return np.vstack([np.ones(features.shape[1]), standard.clip(-_FURTHEST, _FURTHEST)])
+        """From a row of features for each pair to a row of terms."""
+        terms = np.ones((len(features), len(self.weights)))
+        _standardise(features, self.means, self.deviations, terms)
+        return terms
 
     def predict(self, features: Array) -> Array:
-        """From a row for each feature to the task's scale."""
-        return self.quadratic(features).clip(0, 5)
+        """It may stray beyond the scale."""
+        scores = np.empty(len(features))
+        _quadratic(self.terms(features), self.weights, scores)
+        return scores
 
-    def quadratic(self, features: Array) -> Array:
-        terms = self.terms(features)
-        return np.einsum("ij,ij->j", terms, self.weights @ terms)
+    def check(self) -> None:
+        size = self.features.size
+        check_strings("features", self.features)
+        check_strings("training_marks", self.training_marks)
+        check_array("means", self.means, np.float64, (size,))
+        check_array("deviations", self.deviations, np.float64, (size,), least=1e-15)
+        check_array("weights", self.weights, np.float64, (size + 1, size + 1))
 
     def to_json(self) -> str:
         lines = [
@@ -78,7 +96,43 @@ class Regression:
         )
 
 
+def pair_hashes(first: Iterable[str], second: Iterable[str]) -> list[str]:
+    """The same for either order of the texts. Model folders store them, so they never change."""
+    pairs = (f"{a}\t{b}" if a < b else f"{b}\t{a}" for a, b in zip(first, second, strict=True))
+    return [
+        hashlib.md5(p.encode(), usedforsecurity=False).hexdigest()[:_HASH_LENGTH] for p in pairs
+    ]
+
+
 @cache
 def builtin_regression(name: str) -> Regression:
+    return Regression.from_json(_builtin_file(name))
+
+
+def regression_digest(name: str) -> str:
+    return digest(_builtin_file(name))
+
+
+def _builtin_file(name: str) -> bytes:
     """`scripts/fit_blend.py` writes these."""
-    return Regression.from_json((files("sts_spark.model") / "data" / f"{name}.json").read_bytes())
+    return (files("sts_spark.model") / "data" / f"{name}.json").read_bytes()
+
+
+@kernel
+def _standardise(features: Array, means: Array, deviations: Array, terms: Array) -> None:
+    for pair in range(len(features)):
+        for k in range(len(means)):
+            standard = (features[pair, k] - means[k]) / deviations[k]
+            terms[pair, k + 1] = min(max(standard, -_FURTHEST), _FURTHEST)
+
+
+@kernel
+def _quadratic(terms: Array, weights: Array, scores: Array) -> None:
+    for pair in range(len(terms)):
+        score = 0.0
+        for i in range(len(weights)):
+            row = 0.0
+            for j in range(len(weights)):
+                row += weights[i, j] * terms[pair, j]
+            score += terms[pair, i] * row
+        scores[pair] = score

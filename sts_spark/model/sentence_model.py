@@ -3,18 +3,19 @@
 import json
 import os
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from sts_spark.compiled import Array
-from sts_spark.digests import digest
 from sts_spark.errors import StsError
-from sts_spark.options import MINILM
-from sts_spark.records import Record, to_arrays
+from sts_spark.kernels.arrays import Array
+from sts_spark.kernels.digests import digest
+from sts_spark.kernels.lazy import cached_property
+from sts_spark.kernels.records import to_arrays
+from sts_spark.model.options import MINILM
 
 _ONNX_FILES = ("onnx/model.onnx", "model.onnx")
 _OTHER_FILES = (
@@ -89,24 +90,26 @@ class SentenceModel:
 
 @dataclass(frozen=True)
 class SentenceSource:
-    """A sentence model on the driver, in the shape of a stored part."""
+    """A sentence model on the driver. It is fetched when it is first used."""
 
-    model: SentenceModel
+    name: str
+
+    @cached_property
+    def record(self) -> SentenceModel:
+        return _fetch(self.name)
 
     @cached_property
     def digest(self) -> str:
         return digest(b"".join(array.tobytes() for array in self.arrays().values()))
 
     def arrays(self) -> dict[str, Array]:
-        return to_arrays(self.model)
-
-    def record(self, kind: type[Record]) -> Record:
-        assert isinstance(self.model, kind)
-        return self.model
+        return to_arrays(self.record)
 
 
-@cache
-def fetch(name: str) -> SentenceSource:
+sentence_source = cache(SentenceSource)
+
+
+def _fetch(name: str) -> SentenceModel:
     """From a folder or, through its cache, from the Hugging Face hub."""
     if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):
         raise StsError(
@@ -127,7 +130,7 @@ def fetch(name: str) -> SentenceSource:
     )
     files = (np.fromfile(file, np.uint8) for file in (onnx, folder / "tokenizer.json"))
     pools_first = np.array(settings.get("pooling_mode_cls_token", False))
-    return SentenceSource(SentenceModel(next(files), next(files), np.array(window), pools_first))
+    return SentenceModel(next(files), next(files), np.array(window), pools_first)
 
 
 def _download(name: str) -> Path:

@@ -2,65 +2,80 @@
 
 import json
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import load_file
 
-from sts_spark.compiled import Array, Writable, aligned_zeros, kernel
 from sts_spark.errors import StsError
+from sts_spark.kernels.arrays import Array, aligned_zeros
+from sts_spark.kernels.compiler import kernel
+from sts_spark.kernels.digests import digest
+from sts_spark.kernels.index import Index
+from sts_spark.kernels.lazy import loaded_once
+from sts_spark.kernels.ragged import Ragged
+from sts_spark.kernels.string_table import StringTable, column
+from sts_spark.kernels.strings import Strings
 from sts_spark.model.vectors import Embedding
-from sts_spark.text.byte_pairs import Inventory, subwords
-from sts_spark.text.index import Index
-from sts_spark.text.memo import WordMemo
-from sts_spark.text.strings import Strings
-from sts_spark.text.tokens import Tokens
+from sts_spark.text.byte_pairs import BpeVocabulary, subwords
+from sts_spark.text.tokens import lower_types
 
 _WORD_START = "\N{LOWER ONE EIGHTH BLOCK}"
+_FILES = ("weights/l2_supercat_256.safetensors", "tokenizers/l2_supercat_tokenizer_config.json")
+_MAGNITUDE = 0x7FFF
+"""All the bits of a 16-bit float but its sign."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class SubwordVectors:
     table: Array
     """Rounded to one byte a value, so that the common rows stay in the CPU's cache."""
     scales: Array
-    inventory: Inventory
+    vocabulary: BpeVocabulary
 
-    def embed(self, tokens: Tokens) -> Embedding:
-        """Of the tokens' types. Lower case scores a little better than the case as written."""
-        pieces = self._subwords(tokens.lower_types, tokens.lower_keys)
-        return Embedding(pieces, self.scales.take(pieces.values), self.table)
+    def embed(self, types: StringTable) -> Embedding:
+        return Embedding(_subwords(types), self.scales, self.table)
 
-    @cached_property
-    def _subwords(self) -> WordMemo:
-        return WordMemo(lambda words: subwords(words, self.inventory))
+
+@column
+def _subwords(types: StringTable, new: slice) -> Ragged:
+    """Lower case scores a little better than the case as written."""
+    return subwords(lower_types(types).take(new), wordllama().vocabulary)
+
+
+@loaded_once
+def wordllama() -> SubwordVectors:
+    weights, tokeniser = _files()
+    table = load_file(weights)["embedding.weight"]
+    rows = json.loads(tokeniser.read_bytes())["model"]["vocab"]
+    pieces = Strings.of(word.replace(_WORD_START, " ") for word in sorted(rows, key=rows.get))
+    values = np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(np.float32)
+    rounded, scales = aligned_zeros(table.shape, np.int8), np.zeros(len(table), np.float32)
+    _round(table.view(np.uint16), values, rounded, scales)
+    return SubwordVectors(rounded, scales, BpeVocabulary(Index.of(pieces), rows["<0x00>"]))
 
 
 @cache
-def wordllama() -> SubwordVectors:
+def wordllama_digest() -> str:
+    return digest(b"".join(file.read_bytes() for file in _files()))
+
+
+def _files() -> list[Path]:
     package = find_spec("wordllama")  # Found, not imported: importing it configures logging.
     if package is None or package.origin is None:
         raise StsError("The built-in word vectors are missing. Run: pip install wordllama")
-    folder = Path(package.origin).parent
-    table = load_file(folder / "weights" / "l2_supercat_256.safetensors")["embedding.weight"]
-    tokeniser = folder / "tokenizers" / "l2_supercat_tokenizer_config.json"
-    rows = json.loads(tokeniser.read_bytes())["model"]["vocab"]
-    pieces = Strings.of(word.replace(_WORD_START, " ") for word in sorted(rows, key=rows.get))
-    inventory = Inventory(Index.of(pieces), rows["<0x00>"])
-    values = np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(np.float32)
-    rounded = aligned_zeros(table.shape, np.int8)
-    scales = _round(table.view(np.uint16), values, Writable(rounded))
-    return SubwordVectors(rounded, scales, inventory)
+    return [Path(package.origin).parent / name for name in _FILES]
 
 
 @kernel
-def _round(halves: Array, values: Array, rounded: Writable) -> Array:
-    """Write the table in bytes, and return each row's scale. Numba has no 16-bit floats."""
-    scales = np.empty(len(halves), np.float32)
+def _round(halves: Array, values: Array, rounded: Array, scales: Array) -> None:
+    """Numba has no 16-bit floats, so `values` says what each one is."""
     for i in range(len(halves)):
-        scales[i] = values[(halves[i] & 0x7FFF).max()] / 127
+        largest = 0
         for k in range(halves.shape[1]):
-            rounded.array[i, k] = np.rint(values[halves[i, k]] / scales[i])
-    return scales
+            largest = max(largest, halves[i, k] & _MAGNITUDE)
+        scales[i] = values[largest] / 127
+        for k in range(halves.shape[1]):
+            rounded[i, k] = np.rint(values[halves[i, k]] / scales[i])

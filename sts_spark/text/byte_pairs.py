@@ -1,164 +1,197 @@
 """Cutting words into subwords by byte-pair merges, as SentencePiece does.
 
 A word starts as its characters, after a space. The two neighbours that make the earliest-learnt
-subword are joined, again and again. All words take each step together, which is what makes it fast.
+subword are joined, again and again. All words take each step together, so that their look-ups
+overlap. That is what makes it several times as fast as the `tokenizers` library.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from sts_spark.compiled import Array, allocating, inline, kernel
-from sts_spark.lanes import between, choose, greatest, highest_bit, load, load_padded, lowest_bit
-from sts_spark.text.characters import BLOCK, first_bits
-from sts_spark.text.index import Index, fingerprint, locate_all
-from sts_spark.text.ragged import SPARE, Ragged, copy
-from sts_spark.text.strings import Strings
+from sts_spark.kernels.arrays import Array, record_type
+from sts_spark.kernels.compiler import inline, kernel, step
+from sts_spark.kernels.index import Index, fingerprint, locate_all
+from sts_spark.kernels.ragged import SPARE, Ragged, copy
+from sts_spark.kernels.simd import (
+    first_bits,
+    highest_bit,
+    lane_max,
+    load,
+    load_padded,
+    lowest_bit,
+    range_mask,
+    select,
+    select_lanes,
+)
+from sts_spark.kernels.strings import Strings
+from sts_spark.text.characters import BLOCK
 
+_SPACE = ord(" ")
 _MOST_SUBWORDS = 2**15 - 1
-_CHUNK = 32
+_CHUNK_BYTES = 32
 """Merging takes quadratic time, so a long word is first cut into chunks of fewer bytes."""
+_CHUNK = record_type(int64="start cuts next_merge")
+"""`cuts` has a bit for the start of each of the chunk's pieces, and one for its end."""
 
 
-class Inventory(NamedTuple):
+class BpeVocabulary(NamedTuple):
     subwords: Index
     """In order of learning."""
     first_byte: int
     """The number of byte 0. A character that is no subword is spelt in bytes."""
 
 
-class _Chunks(NamedTuple):
-    text: Array
-    starts: Array
-    cuts: Array
-    """For each chunk, a bit for the start of each of its pieces and one for its end."""
-
-
-class _Couples(NamedTuple):
-    """Neighbouring pieces that have yet to be looked up."""
+class _Pairs(NamedTuple):
+    """Neighbouring pieces that are to be looked up together."""
 
     places: Array
     keys: Array
+    found: Array
 
 
-def subwords(words: Strings, inventory: Inventory) -> Ragged:
-    return Ragged(*_subwords(words, inventory))
+def subwords(words: Strings, vocabulary: BpeVocabulary) -> Ragged:
+    size = int(np.add.reduce(words.lengths)) + words.size
+    most_chunks = words.size + 2 * size // _CHUNK_BYTES
+    most_pairs = size + 2 * most_chunks
+    pieces = Ragged(np.empty(size, np.int32), np.zeros(words.size + 1, np.int64))
+    count = _subwords(
+        words,
+        vocabulary,
+        np.empty(size + SPARE, np.uint8),
+        np.empty(most_chunks, _CHUNK),
+        np.empty(most_chunks, np.uint32),
+        np.zeros(size + _CHUNK_BYTES, np.int16),
+        _Pairs(*(np.empty(most_pairs, kind) for kind in (np.uint64, np.uint64, np.int32))),
+        pieces,
+    )
+    return Ragged(pieces.values[:count], pieces.offsets)
 
 
-@allocating
-def _chunks(words: Strings) -> tuple[_Chunks, Array]:
-    """Cut into characters. Also the offsets that divide the chunks between the words."""
-    size = (words.ends - words.starts + 1).sum()
-    text, offsets = np.empty(size + SPARE, np.uint8), np.zeros(len(words.starts) + 1, np.int64)
-    for word, start in enumerate(words.starts):
-        text[offsets[word]] = ord(" ")
-        copy(words.data, start, words.ends[word] - start, text, offsets[word] + 1)
-        offsets[word + 1] = offsets[word] + 1 + words.ends[word] - start
-    starts, cuts = np.empty((2, len(offsets) + 2 * size // _CHUNK), np.int64)
+@step
+def _cut_into_characters(words: Strings, text: Array, chunks: Array, ends: Array) -> int:
+    """Also write where each word ends in the text. Returns the number of chunks."""
     count = position = 0
-    for word, end in enumerate(offsets[1:]):
+    for word, start in enumerate(words.starts):
+        end = position + 1 + words.ends[word] - start
+        text[position] = _SPACE
+        copy(words.data, start, words.ends[word] - start, text, position + 1)
+        ends[word] = position = end
+    position = 0
+    for end in ends:
         while position < end:
-            characters = ~between(load_padded(text, position, BLOCK), 0x80, 0xBF)
+            characters = ~range_mask(load_padded(text, position, BLOCK), 0x80, 0xBF)
             inside = first_bits(end - position)
-            starts[count] = position
-            cuts[count] = (characters & inside | inside + 1) & first_bits(_CHUNK)
-            position, count = position + highest_bit(cuts[count]), count + 1
-        offsets[word + 1] = count
-    return _Chunks(text, starts[:count], cuts[:count]), offsets
-
-
-@inline
-def _key(chunks: _Chunks, chunk: int, first: int, end: int) -> np.uint64:
-    start = chunks.starts[np.uint64(chunk)]
-    return fingerprint(chunks.text, start + first, start + end)
-
-
-@inline
-def _couple(chunks: _Chunks, chunk: int, cuts: int, couples: _Couples, at: int) -> None:
-    """The first two pieces of these cuts or, if there is only one, the empty string."""
-    first, rest = lowest_bit(cuts), cuts & cuts - 1
-    rest &= rest - 1
-    couples.places[np.uint64(at)] = chunks.starts[np.uint64(chunk)] + first
-    end = lowest_bit(rest | (rest == 0) << first)
-    couples.keys[np.uint64(at)] = _key(chunks, chunk, first, end)
-
-
-@allocating
-def _keep_known_whole(chunks: _Chunks, known: Index) -> None:
-    keys = np.empty(len(chunks.cuts), np.uint64)
-    for chunk, cuts in enumerate(chunks.cuts):
-        keys[chunk] = _key(chunks, chunk, 0, highest_bit(cuts))
-    for whole in np.flatnonzero(locate_all(known, keys) >= 0):
-        chunks.cuts[whole] = 1 | 1 << highest_bit(chunks.cuts[whole])
-
-
-@inline
-def _keep_busy(chunks: _Chunks, urges: Array, busy: Array, firsts: Array) -> int:
-    """Move up the chunks that have a merge to make, note where, and say how many there are."""
-    count = 0
-    for chunk in busy:
-        own = load(urges, chunks.starts[np.uint64(chunk)], _CHUNK)
-        own = choose(first_bits(highest_bit(chunks.cuts[np.uint64(chunk)])), own, own * 0)
-        most, at = greatest(own), np.uint64(count)
-        busy[at], firsts[at] = chunk, lowest_bit(between(own, most, most))
-        count += most > 0
+            chunks[count].start = position
+            chunks[count].cuts = ((characters & inside) | (inside + 1)) & first_bits(_CHUNK_BYTES)
+            position += highest_bit(chunks[count].cuts)
+            count += 1
     return count
 
 
 @inline
-def _join(
-    chunks: _Chunks, chunk: int, first: int, urges: Array, couples: _Couples, at: int
+def _add_pair(text: Array, start: int, cuts: int, pairs: _Pairs, at: int) -> None:
+    """The first two pieces of these cuts or, if there is only one, the empty string."""
+    first = lowest_bit(cuts)
+    later = cuts & (cuts - 1)
+    later &= later - 1
+    end = lowest_bit(later | ((later == 0) << first))
+    pairs.places[np.uint64(at)] = start + first
+    pairs.keys[np.uint64(at)] = fingerprint(text, start + first, start + end)
+
+
+@step
+def _first_pairs(text: Array, chunks: Array, known: Index, pairs: _Pairs) -> int:
+    """A chunk that is a subword is left whole."""
+    for k, chunk in enumerate(chunks):
+        pairs.keys[k] = fingerprint(text, chunk.start, chunk.start + highest_bit(chunk.cuts))
+    locate_all(known, pairs.keys[: len(chunks)], pairs.found)
+    count = 0
+    for k, chunk in enumerate(chunks):
+        if pairs.found[k] >= 0:
+            chunk.cuts = 1 | (1 << highest_bit(chunk.cuts))
+        cuts = chunk.cuts
+        while cuts & (cuts - 1):
+            _add_pair(text, chunk.start, cuts, pairs, count)
+            cuts &= cuts - 1
+            count += 1
+    return count
+
+
+@inline
+def _keep_unfinished(chunks: Array, priorities: Array, unfinished: Array) -> int:
+    """Move up the chunks that have a merge to make, note where, and say how many there are."""
+    count = 0
+    for number in unfinished:
+        chunk = chunks[number]
+        own = load(priorities, chunk.start, _CHUNK_BYTES)
+        own = select_lanes(first_bits(highest_bit(chunk.cuts)), own, own * 0)
+        highest = lane_max(own)
+        chunk.next_merge = lowest_bit(range_mask(own, highest, highest))
+        unfinished[np.uint64(count)] = number
+        count += highest > 0
+    return count
+
+
+@step
+def _merge(
+    text: Array, chunks: Array, known: Index, unfinished: Array, priorities: Array, pairs: _Pairs
 ) -> None:
-    """Join a piece to the next, which makes two new couples."""
-    gone = lowest_bit(chunks.cuts[chunk] & -2 << first)
-    cuts = chunks.cuts[chunk] = chunks.cuts[chunk] ^ 1 << gone
-    urges[chunks.starts[chunk] + gone] = 0
-    before = highest_bit(cuts & (1 << first) - 1 | 1)
-    _couple(chunks, chunk, cuts & -1 << before, couples, at)
-    _couple(chunks, chunk, cuts & -1 << first, couples, at + 1)
-
-
-@allocating
-def _merge(chunks: _Chunks, known: Index) -> None:
-    """A piece's *urge* to join the next is higher for an earlier subword, and 0 for none."""
-    urges, count = np.zeros(len(chunks.text) + _CHUNK, np.int16), 0
-    couples = _Couples(np.empty(len(urges), np.uint64), np.empty(len(urges), np.uint64))
-    for chunk, cuts in enumerate(chunks.cuts):
-        while cuts & cuts - 1:
-            _couple(chunks, chunk, cuts, couples, count)
-            cuts, count = cuts & cuts - 1, count + 1
-    busy, firsts = np.arange(len(chunks.cuts)), np.empty(len(chunks.cuts), np.int64)
-    while len(busy):
-        for k, subword in enumerate(locate_all(known, couples.keys[:count])):
-            urges[couples.places[k]] = _MOST_SUBWORDS - subword & _MOST_SUBWORDS
-        busy = busy[: _keep_busy(chunks, urges, busy, firsts)]
-        for k in range(len(busy)):
-            _join(chunks, busy[k], firsts[k], urges, couples, 2 * k)
-        count = 2 * len(busy)
+    """A piece's *priority* to join the next is higher for an earlier subword, and 0 for none."""
+    count, left = _first_pairs(text, chunks, known, pairs), len(chunks)
+    for number in range(left):
+        unfinished[number] = number
+    while left:
+        locate_all(known, pairs.keys[:count], pairs.found)
+        for k in range(count):
+            priorities[pairs.places[k]] = (_MOST_SUBWORDS - pairs.found[k]) & _MOST_SUBWORDS
+        left = _keep_unfinished(chunks, priorities, unfinished[:left])
+        for k in range(left):
+            chunk = chunks[unfinished[k]]
+            first = chunk.next_merge
+            gone = lowest_bit(chunk.cuts & (-2 << first))
+            chunk.cuts ^= 1 << gone
+            priorities[chunk.start + gone] = 0
+            before = highest_bit((chunk.cuts & first_bits(first)) | 1)
+            _add_pair(text, chunk.start, chunk.cuts & (-1 << before), pairs, 2 * k)
+            _add_pair(text, chunk.start, chunk.cuts & (-1 << first), pairs, 2 * k + 1)
+        count = 2 * left
 
 
 @kernel
-def _subwords(words: Strings, inventory: Inventory) -> tuple[Array, Array]:
-    chunks, offsets = _chunks(words)
-    _keep_known_whole(chunks, inventory.subwords)
-    _merge(chunks, inventory.subwords)
-    bounds, keys = np.zeros(len(chunks.text), np.int64), np.empty(len(chunks.text), np.uint64)
-    count = chunk = 0
-    for word, end in enumerate(offsets[1:]):
-        while chunk < end:
-            rest = chunks.cuts[chunk] - 1
-            while rest:
-                bounds[count + 1] = chunks.starts[chunk] + lowest_bit(rest)
-                keys[count] = fingerprint(chunks.text, bounds[count], bounds[count + 1])
-                rest, count = rest & rest - 1, count + 1
-            chunk += 1
-        offsets[word + 1] = count
-    found, ends = np.empty(len(chunks.text), np.int32), np.zeros(count + 1, np.int64)
-    for piece, subword in enumerate(locate_all(inventory.subwords, keys[:count])):
-        found[ends[piece]], ends[piece + 1] = subword, ends[piece] + 1
-        if subword < 0:
-            spelt = chunks.text[bounds[piece] : bounds[piece + 1]]
-            ends[piece + 1] = ends[piece] + len(spelt)
-            for k, byte in enumerate(spelt):
-                found[ends[piece] + k] = inventory.first_byte + byte
-    return found[: ends[-1]], ends[offsets]
+def _subwords(
+    words: Strings,
+    vocabulary: BpeVocabulary,
+    text: Array,
+    chunks: Array,
+    unfinished: Array,
+    priorities: Array,
+    pairs: _Pairs,
+    pieces: Ragged,
+) -> int:
+    word_ends = pieces.offsets[1:]
+    chunks = chunks[: _cut_into_characters(words, text, chunks, word_ends)]
+    _merge(text, chunks, vocabulary.subwords, unfinished, priorities, pairs)
+    total = 0
+    for chunk in chunks:
+        start, cuts = chunk.start, chunk.cuts - 1
+        while cuts:
+            end = chunk.start + lowest_bit(cuts)
+            pairs.keys[total] = fingerprint(text, start, end)
+            pairs.places[total] = start = end
+            cuts &= cuts - 1
+            total += 1
+    locate_all(vocabulary.subwords, pairs.keys[:total], pairs.found)
+    count = start = word = 0
+    for piece in range(total):
+        end = np.int64(pairs.places[piece])
+        pieces.values[count] = pairs.found[piece]
+        count += pairs.found[piece] >= 0
+        for at in range(start, start if pairs.found[piece] >= 0 else end):
+            pieces.values[count] = vocabulary.first_byte + text[at]
+            count += 1
+        start = end
+        is_last = end == word_ends[word]
+        word_ends[word] = select(is_last, count, word_ends[word])  # Now among the pieces.
+        word += is_last
+    return count

@@ -4,15 +4,26 @@ The tables come from `scripts/compile_characters.py`, so that every host classes
 whatever its Python.
 """
 
+import re
 import unicodedata
 from importlib.resources import files
-from typing import NamedTuple
+from itertools import groupby
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from sts_spark.compiled import Array, inline, kernel
-from sts_spark.lanes import between, choose, load_padded, lowest_bit, store
-from sts_spark.text.strings import Strings
+from sts_spark.kernels.arrays import Array, record_type
+from sts_spark.kernels.compiler import inline, kernel
+from sts_spark.kernels.ragged import Ragged
+from sts_spark.kernels.simd import (
+    first_bits,
+    load_padded,
+    lowest_bit,
+    range_mask,
+    select_lanes,
+    store,
+)
+from sts_spark.kernels.strings import Strings
 
 SPACE, LETTER, DIGIT, LOWER, UPPER = 1, 2, 4, 8, 16
 UNSTABLE = 32
@@ -23,8 +34,14 @@ CURLY_APOSTROPHE = 0x2019
 BLOCK = 64
 """Text is looked at this many bytes at a time, with one bit of an integer for each."""
 
+SHAPE = record_type(uint8="classes first")
+"""The union of the classes of a string's characters, and those of its first character."""
+
+_SPACE, _APOSTROPHE, _CAPITAL_A, _CAPITAL_Z, _A, _Z = b" 'AZaz"
 _SHORT = 16
-_LEAD_OF_FIRST_ACCENT = 0xCC
+_MANY_MARKS = re.compile(r"[^\x00-\u02ff\w]{64,}")
+_FIRST_ACCENT = 0xCC
+"""The byte that starts U+0300."""
 _CONTROLS = dict.fromkeys(code for code in range(32) if not chr(code).isspace())
 
 
@@ -42,122 +59,119 @@ with (files("sts_spark.text") / "characters.npz").open("rb") as _file:
 
 def normalise(texts: Strings) -> Strings:
     """Compose accents and drop ASCII control characters. Few texts need it, and only they pay."""
-    rows = np.flatnonzero(_are_unstable(texts, CHARACTERS.classes))
+    rows = np.empty(texts.size, np.int64)
+    rows = rows[: _find_unstable(texts, CHARACTERS.classes, rows)]
     if not len(rows):
         return texts
-    mended = Strings.of(
-        unicodedata.normalize("NFC", text.translate(_CONTROLS))
-        for text in texts.take(rows).to_list()
-    )
-    order = np.arange(texts.size)
-    order[rows] = texts.size + np.arange(len(rows))
-    return Strings.join(texts, mended).take(order)
+    return texts.replaced(rows, Strings.of(map(_composed, texts.take(rows).to_list())))
 
 
 def lower(strings: Strings) -> Strings:
     """Lower case, one character for one, with straight apostrophes."""
-    return Strings.of_offsets(*_lower(strings, CHARACTERS))
+    return Strings.of_offsets(*lower_bytes(strings))
 
 
-def classes_in(strings: Strings) -> Array:
-    """For each string, the union of its characters' classes."""
-    return _classes_in(strings, CHARACTERS.classes)
+def lower_bytes(strings: Strings) -> Ragged:
+    room = np.empty(2 * np.add.reduce(strings.lengths) + _SHORT, np.uint8)
+    offsets = np.zeros(strings.size + 1, np.int64)
+    return Ragged(room[: _lower(strings, CHARACTERS, room, offsets)], offsets)
 
 
-def first_classes(strings: Strings) -> Array:
-    """The classes of each string's first character."""
-    return _first_classes(strings, CHARACTERS.classes)
+def shapes(strings: Strings) -> Array:
+    found = np.zeros(strings.size, SHAPE)
+    _shapes(strings, CHARACTERS.classes, found)
+    return found
+
+
+def _composed(text: str) -> str:
+    ordered = _MANY_MARKS.sub(lambda run: _in_canonical_order(run[0]), text.translate(_CONTROLS))
+    return unicodedata.normalize("NFC", ordered)
+
+
+def _in_canonical_order(run: str) -> str:
+    """Python sorts a letter's accents by insertion, which is quadratic unless they are sorted."""
+    parts = "".join(unicodedata.normalize("NFD", character) for character in run)
+    groups = groupby(parts, lambda part: unicodedata.combining(part) > 0)
+    return "".join(part for _, group in groups for part in sorted(group, key=unicodedata.combining))
 
 
 @inline
 def decode(data: Array, position: int) -> tuple[int, int]:
     """The code point that starts at `position` of valid UTF-8, and its width in bytes."""
-    lead = np.int64(data[np.uint64(position)])
+    lead: Any = np.int64(data[np.uint64(position)])
     if lead < 0x80:
-        return int(lead), 1
+        return lead, 1
     width = 2 if lead < 0xE0 else 3 if lead < 0xF0 else 4
     code = lead & (0x7F >> width)
     for k in range(1, width):
-        code = code << 6 | data[position + k] & 0x3F
-    return int(code), width
-
-
-@inline
-def first_bits(count: int) -> int:
-    return -1 if count >= BLOCK else (1 << count) - 1
+        code = (code << 6) | (data[position + k] & 0x3F)
+    return code, width
 
 
 @inline
 def write_lower(characters: Characters, code: int, out: Array, position: int) -> int:
     """Write a code point in lower case, as UTF-8 at most half as long again. Returns its end."""
     if code < 0x80:
-        out[np.uint64(position)] = code + 32 * (ord("A") <= code <= ord("Z"))
+        out[np.uint64(position)] = code + 32 * (_CAPITAL_A <= code <= _CAPITAL_Z)
         return position + 1
     if characters.classes[code] & UPPER:
         code += characters.to_lower[code]
     elif code == CURLY_APOSTROPHE:
-        code = ord("'")
+        code = _APOSTROPHE
     width = 1 if code < 0x80 else 2 if code < 0x800 else 3 if code < 0x10000 else 4
     for k in range(width - 1, 0, -1):
-        out[position + k] = 0x80 | code & 0x3F
+        out[position + k] = 0x80 | (code & 0x3F)
         code >>= 6
-    out[position] = code if width == 1 else (0xF00 >> width) & 0xFF | code
+    out[position] = code if width == 1 else ((0xF00 >> width) & 0xFF) | code
     return position + width
 
 
 @kernel
-def _lower(strings: Strings, characters: Characters) -> tuple[Array, Array]:
-    out = np.empty(2 * (strings.ends - strings.starts).sum() + _SHORT, np.uint8)
-    offsets = np.zeros(len(strings.starts) + 1, np.int64)
+def _lower(strings: Strings, characters: Characters, out: Array, offsets: Array) -> int:
     written = 0
     for i, position in enumerate(strings.starts):
         text = load_padded(strings.data, position, _SHORT)
-        store(out, written, choose(between(text, ord("A"), ord("Z")), text + 32, text))
-        done = min(lowest_bit(~between(text, 0, 0x7F)), strings.ends[i] - position)
-        position, written = position + done, written + done
+        store(out, written, select_lanes(range_mask(text, _CAPITAL_A, _CAPITAL_Z), text + 32, text))
+        done = min(lowest_bit(~range_mask(text, 0, 0x7F)), strings.ends[i] - position)
+        position += done
+        written += done
         while position < strings.ends[i]:
             code, width = decode(strings.data, position)
             written = write_lower(characters, code, out, written)
             position += width
         offsets[i + 1] = written
-    return out[:written], offsets
+    return written
 
 
 @kernel
-def _are_unstable(texts: Strings, classes: Array) -> Array:
-    unions = np.zeros(len(texts.starts), np.uint8)
-    for i, end in enumerate(texts.ends):
-        for start in range(texts.starts[i], end, BLOCK):
-            text = load_padded(texts.data, start, BLOCK)
-            suspects = ~between(text, ord(" "), _LEAD_OF_FIRST_ACCENT - 1) & first_bits(end - start)
+def _find_unstable(texts: Strings, classes: Array, rows: Array) -> int:
+    count = 0
+    for row, end in enumerate(texts.ends):
+        union = 0
+        for start in range(texts.starts[row], end, BLOCK):
+            stable = range_mask(load_padded(texts.data, start, BLOCK), _SPACE, _FIRST_ACCENT - 1)
+            suspects = ~stable & first_bits(end - start)
             while suspects:
-                unions[i] |= classes[decode(texts.data, start + lowest_bit(suspects))[0]]
+                union |= classes[decode(texts.data, start + lowest_bit(suspects))[0]]
                 suspects &= suspects - 1
-    return unions & UNSTABLE
+        rows[count] = row
+        count += (union & UNSTABLE) > 0
+    return count
 
 
 @kernel
-def _classes_in(strings: Strings, classes: Array) -> Array:
-    unions = np.zeros(len(strings.starts), np.uint8)
+def _shapes(strings: Strings, classes: Array, found: Array) -> None:
     for i, position in enumerate(strings.starts):
         text, end = load_padded(strings.data, position, _SHORT), strings.ends[i]
-        small, capital = between(text, ord("a"), ord("z")), between(text, ord("A"), ord("Z"))
+        if position < end:
+            found[i].first = classes[decode(strings.data, position)[0]]
+        small, capital = range_mask(text, _A, _Z), range_mask(text, _CAPITAL_A, _CAPITAL_Z)
         done = min(lowest_bit(~(small | capital)), end - position)
-        union = (LETTER | LOWER) * (small & first_bits(done) > 0)
-        union |= (LETTER | UPPER) * (capital & first_bits(done) > 0)
+        union = (LETTER | LOWER) * ((small & first_bits(done)) > 0)
+        union |= (LETTER | UPPER) * ((capital & first_bits(done)) > 0)
         position += done
         while position < end:
             code, width = decode(strings.data, position)
             union |= classes[np.uint32(code)]
             position += width
-        unions[i] = union
-    return unions
-
-
-@kernel
-def _first_classes(strings: Strings, classes: Array) -> Array:
-    firsts = np.zeros(len(strings.starts), np.uint8)
-    for i, start in enumerate(strings.starts):
-        if start < strings.ends[i]:
-            firsts[i] = classes[decode(strings.data, start)[0]]
-    return firsts
+        found[i].classes = union

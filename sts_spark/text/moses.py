@@ -3,13 +3,26 @@
 A curly apostrophe counts as a straight one, as it would after Moses's punctuation normaliser.
 """
 
+from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
 
-from sts_spark.compiled import Array, inline, kernel
-from sts_spark.lanes import Lanes, between, bit_count, either, highest_bit, load_padded, lowest_bit
+from sts_spark.kernels.arrays import Array
+from sts_spark.kernels.compiler import inline, kernel
+from sts_spark.kernels.index import Index, fingerprint, locate
+from sts_spark.kernels.simd import (
+    Vector,
+    bit_count,
+    first_bits,
+    highest_bit,
+    load_padded,
+    lowest_bit,
+    range_mask,
+    select,
+)
+from sts_spark.kernels.strings import Strings
 from sts_spark.text.characters import (
     ALPHANUMERIC,
     BLOCK,
@@ -20,13 +33,11 @@ from sts_spark.text.characters import (
     LOWER,
     SPACE,
     decode,
-    first_bits,
 )
-from sts_spark.text.index import Index, fingerprint, locate
-from sts_spark.text.strings import Strings
-from sts_spark.text.tokens import Tokens
 
-_SPACE, _PERIOD, _COMMA, _APOSTROPHE, _HYPHEN, _BACKTICK, _S = b" .,'-`s"
+_SPACE, _PERIOD, _COMMA, _APOSTROPHE, _HYPHEN, _BACKTICK, _SLASH, _S = b" .,'-`/s"
+_SMALL, _CAPITALS, _DIGITS = tuple(b"az"), tuple(b"AZ"), tuple(b"09")
+_SIGNS, _BRACKETS, _COLONS = tuple(b"!&"), tuple(b"(+"), tuple(b":@")
 _AT_ONCE = 12
 """Token positions that are written in one go."""
 _EDGE = -1
@@ -39,25 +50,31 @@ class _Abbreviations(NamedTuple):
     """True for those that keep their period only before a digit, as in "No. 5"."""
 
 
-def _read_abbreviations() -> _Abbreviations:
+@cache
+def _abbreviations() -> _Abbreviations:
     lines = (files("sts_spark.text") / "abbreviations.txt").read_text().splitlines()
     needs_number = {line.removesuffix(" 0"): line.endswith(" 0") for line in lines}
     return _Abbreviations(Index.of(Strings.of(needs_number)), np.array([*needs_number.values()]))
 
 
-_ABBREVIATIONS = _read_abbreviations()
+def moses_spans(texts: Strings) -> tuple[Strings, Array]:
+    """The tokens of normalised texts, and the offsets that divide them between the texts."""
+    spans, offsets = _room(texts)
+    count = _moses_spans(texts, CHARACTERS.classes, _abbreviations(), spans, offsets)
+    return spans.take(slice(count)), offsets
 
 
-def tokenise(texts: Strings) -> Tokens:
-    """Split texts that have been through `normalise`."""
-    starts, ends, offsets = _moses_spans(texts, CHARACTERS.classes, _ABBREVIATIONS)
-    return Tokens.of_spans(Strings(texts.data, starts, ends), offsets)
+def whitespace_spans(texts: Strings) -> tuple[Strings, Array]:
+    """The same, split as `str.split` does."""
+    spans, offsets = _room(texts)
+    count = _whitespace_spans(texts, CHARACTERS.classes, spans, offsets)
+    return spans.take(slice(count)), offsets
 
 
-def split_at_spaces(texts: Strings) -> Tokens:
-    """Split as `str.split` does."""
-    starts, ends, offsets = _space_spans(texts, CHARACTERS.classes)
-    return Tokens.of_spans(Strings(texts.data, starts, ends), offsets)
+def _room(texts: Strings) -> tuple[Strings, Array]:
+    most = np.add.reduce(texts.lengths) + _AT_ONCE
+    spans = Strings(texts.data, np.empty(most, np.int64), np.empty(most, np.int64))
+    return spans, np.zeros(texts.size + 1, np.int64)
 
 
 @inline
@@ -72,20 +89,25 @@ def _skip(data: Array, classes: Array, position: int, end: int, wanted: int) -> 
 
 
 @inline
-def _never_cut(text: Lanes) -> int:
-    """A bit for each byte of the commonest characters that no rule applies to."""
-    signs = (between(text, 0x97, 0x97) | between(text, 0xB7, 0xB7)) >> 1  # Times, and divided by.
-    latin: int = between(text, 0xC3, 0xC9) & ~signs | between(text, 0x80, 0xBF)
-    letters: int = between(text, ord("a"), ord("z")) | between(text, ord("A"), ord("Z"))
-    return letters | latin | between(text, ord("0"), ord("9")) | between(text, _HYPHEN, _HYPHEN)
+def _equal(text: Vector, byte: int) -> int:
+    return range_mask(text, byte, byte)
 
 
 @inline
-def _always_alone(text: Lanes) -> int:
+def _never_cut(text: Vector) -> int:
+    """A bit for each byte of the commonest characters that no rule applies to."""
+    signs = (_equal(text, 0x97) | _equal(text, 0xB7)) >> 1  # Times, and divided by.
+    latin = (range_mask(text, 0xC3, 0xC9) & ~signs) | range_mask(text, 0x80, 0xBF)
+    letters = range_mask(text, *_SMALL) | range_mask(text, *_CAPITALS)
+    return letters | latin | range_mask(text, *_DIGITS) | _equal(text, _HYPHEN)
+
+
+@inline
+def _always_alone(text: Vector) -> int:
     """A bit for each of the commonest marks that are tokens whatever comes before them."""
-    commas = between(text, _COMMA, _COMMA) & between(text, _SPACE, _SPACE) >> 1
-    marks: int = between(text, ord("!"), ord("&")) | between(text, ord("("), ord("+"))
-    return commas | marks | between(text, ord(":"), ord("@")) | between(text, ord("/"), ord("/"))
+    commas = _equal(text, _COMMA) & (_equal(text, _SPACE) >> 1)
+    marks = range_mask(text, *_SIGNS) | range_mask(text, *_BRACKETS) | range_mask(text, *_COLONS)
+    return commas | marks | _equal(text, _SLASH)
 
 
 @inline
@@ -93,22 +115,22 @@ def _class_before(data: Array, classes: Array, position: int, start: int) -> int
     if position == start:
         return _EDGE
     position -= 1
-    while data[position] & 0xC0 == 0x80:
+    while (data[position] & 0xC0) == 0x80:
         position -= 1
-    return int(classes[decode(data, position)[0]])
+    return classes[decode(data, position)[0]]
 
 
 @inline
 def _cuts(data: Array, classes: Array, at: int, start: int, end: int) -> tuple[bool, bool, int]:
     """Whether a token ends before the punctuation here, whether one ends after, and its width."""
     code, width = decode(data, at)
-    if code in (_HYPHEN, _BACKTICK):
+    if code == _HYPHEN or code == _BACKTICK:
         return False, False, 1
     if code == _PERIOD:
         while at + width < end and data[at + width] == _PERIOD:
             width += 1
         return width > 1, width > 1, width
-    if code not in (_COMMA, _APOSTROPHE, CURLY_APOSTROPHE):
+    if code != _COMMA and code != _APOSTROPHE and code != CURLY_APOSTROPHE:
         return True, True, width
     before = _class_before(data, classes, at, start)
     after = classes[decode(data, at + width)[0]] if at + width < end else _EDGE
@@ -121,7 +143,7 @@ def _cuts(data: Array, classes: Array, at: int, start: int, end: int) -> tuple[b
     if before == _EDGE:
         return False, False, width
     if after & LETTER and before & ALPHANUMERIC:  # don 't, 1990 's, 5'a
-        return bool(before & LETTER) or data[at + width] == _S, False, width
+        return (before & LETTER) > 0 or data[at + width] == _S, False, width
     return True, True, width
 
 
@@ -134,28 +156,17 @@ def _keeps_period(
         return True
     listed = locate(known.words, fingerprint(data, first, at))
     if listed >= 0:
-        return bool(not known.needs_number[listed] or following & DIGIT)
-    periods = between(load_padded(data, first, BLOCK), _PERIOD, _PERIOD)
+        return not known.needs_number[listed] or (following & DIGIT) > 0
+    periods = _equal(load_padded(data, first, BLOCK), _PERIOD)
     if lowest_bit(periods) == at - first < BLOCK:
         return False
     has_period = has_letter = False
     while first < at:
         code, width = decode(data, first)
         has_period |= code == _PERIOD
-        has_letter |= bool(classes[code] & LETTER)
+        has_letter |= (classes[code] & LETTER) > 0
         first += width
     return has_period and has_letter
-
-
-@inline
-def _most_tokens(texts: Strings) -> int:
-    most = len(texts.starts) + _AT_ONCE
-    for row, end in enumerate(texts.ends):
-        for position in range(texts.starts[row], end, BLOCK):
-            text, inside = load_padded(texts.data, position, BLOCK), first_bits(end - position)
-            breaks = ~_never_cut(text) & inside
-            most += bit_count(breaks) + bit_count(breaks & ~between(text, _SPACE, _SPACE))
-    return most
 
 
 @inline
@@ -163,7 +174,8 @@ def _write_positions(bits: int, first: int, out: Array, count: int) -> None:
     """Writing some too many leaves no branch to guess."""
     for done in range(count, count + bit_count(bits), _AT_ONCE):
         for k in range(_AT_ONCE):
-            out[np.uint64(done + k)], bits = first + lowest_bit(bits), bits & bits - 1
+            out[np.uint64(done + k)] = first + lowest_bit(bits)
+            bits &= bits - 1
 
 
 @inline
@@ -173,15 +185,17 @@ def _easy_tokens(tokens: Strings, count: int, position: int, end: int) -> tuple[
     Returns the new count, where that token starts, and how far it has been read.
     """
     text = load_padded(tokens.data, position, BLOCK)
-    words, spaces, marks = _never_cut(text), between(text, _SPACE, _SPACE), _always_alone(text)
-    easy = min(lowest_bit(~(words | spaces | marks)), end - position, BLOCK - 1)
+    words, spaces, marks = _never_cut(text), _equal(text, _SPACE), _always_alone(text)
+    easy = min(lowest_bit(~(words | spaces | marks)), min(end - position, BLOCK - 1))
     inside = first_bits(easy)
     words, spaces, marks = words & inside, spaces & inside, marks & inside
-    starts, ends = words & ~(words << 1) | marks, words << 1 & (spaces | marks) | marks << 1
+    after_word = words << 1
+    starts = (words & ~after_word) | marks
+    ends = (after_word & (spaces | marks)) | (marks << 1)
     _write_positions(starts, position, tokens.starts, count)
     _write_positions(ends, position, tokens.ends, count)
-    first = position + either(bit_count(starts) > bit_count(ends), highest_bit(starts), easy)
-    return count + bit_count(ends), first, either(easy < BLOCK - 1, position + easy, first)
+    first = position + select(bit_count(starts) > bit_count(ends), highest_bit(starts), easy)
+    return count + bit_count(ends), first, select(easy < BLOCK - 1, position + easy, first)
 
 
 @inline
@@ -201,17 +215,15 @@ def _token_end(data: Array, classes: Array, first: int, position: int, start: in
 
 @kernel
 def _moses_spans(
-    texts: Strings, classes: Array, abbreviations: _Abbreviations
-) -> tuple[Array, Array, Array]:
-    data, most = texts.data, _most_tokens(texts)
-    starts, ends = np.empty(most, np.int64), np.empty(most, np.int64)
-    tokens, offsets = Strings(data, starts, ends), np.zeros(len(texts.starts) + 1, np.int64)
+    texts: Strings, classes: Array, abbreviations: _Abbreviations, tokens: Strings, offsets: Array
+) -> int:
+    data, starts, ends = tokens
     count = 0
     for row, end in enumerate(texts.ends):
         start = position = _skip(data, classes, texts.starts[row], end, SPACE)
         while end > start and _class_before(data, classes, end, start) & SPACE:
             end -= 1
-            while data[end] & 0xC0 == 0x80:
+            while (data[end] & 0xC0) == 0x80:
                 end -= 1
         while position < end:
             block = position
@@ -230,14 +242,12 @@ def _moses_spans(
             starts[count], ends[count] = first, last
             count += 1
         offsets[row + 1] = count
-    return starts[:count], ends[:count], offsets
+    return count
 
 
 @kernel
-def _space_spans(texts: Strings, classes: Array) -> tuple[Array, Array, Array]:
-    most = _most_tokens(texts)
-    starts, ends = np.empty(most, np.int64), np.empty(most, np.int64)
-    offsets = np.zeros(len(texts.starts) + 1, np.int64)
+def _whitespace_spans(texts: Strings, classes: Array, tokens: Strings, offsets: Array) -> int:
+    _, starts, ends = tokens
     count = 0
     for text, end in enumerate(texts.ends):
         position, inside = texts.starts[text], False
@@ -251,4 +261,4 @@ def _space_spans(texts: Strings, classes: Array) -> tuple[Array, Array, Array]:
             if inside:
                 ends[count - 1] = position
         offsets[text + 1] = count
-    return starts[:count], ends[:count], offsets
+    return count

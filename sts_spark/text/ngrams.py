@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from sts_spark.compiled import Array, kernel
+from sts_spark.kernels.arrays import Array
+from sts_spark.kernels.compiler import kernel
+from sts_spark.kernels.strings import Strings
 from sts_spark.text.characters import (
     ALPHANUMERIC,
     CHARACTERS,
@@ -11,20 +13,24 @@ from sts_spark.text.characters import (
     decode,
     write_lower,
 )
-from sts_spark.text.strings import Strings
 
 _DASH = ord("-")
 
 
 def dashed(texts: Strings) -> Strings:
     """Lower case, no punctuation, and a dash for each space and at both ends: `-amazon-gift-`."""
-    return Strings.of_offsets(*_dashed(texts, CHARACTERS))
+    room = np.empty(2 * (texts.lengths + 1).sum(), np.uint8)
+    offsets = np.zeros(texts.size + 1, np.int64)
+    _dashed(texts, CHARACTERS, room, offsets)
+    return Strings.of_offsets(room[: offsets[-1]], offsets)
 
 
 def ngrams(texts: Strings, n: int) -> tuple[Strings, Array]:
     """Every run of `n` characters, and the offsets that divide them between the texts."""
-    starts, ends, offsets = _ngram_spans(texts, n)
-    return Strings(texts.data, starts, ends), offsets
+    most = texts.lengths.sum()
+    grams = Strings(texts.data, np.empty(most, np.int64), np.empty(most, np.int64))
+    offsets = np.zeros(texts.size + 1, np.int64)
+    return grams.take(slice(_ngram_spans(texts, n, grams, offsets))), offsets
 
 
 def words(texts: Strings) -> Strings:
@@ -33,10 +39,15 @@ def words(texts: Strings) -> Strings:
     return Strings(texts.data, dashes[:-1] + 1, dashes[1:])
 
 
-@kernel
 def mean_over_letters(grams: Strings, words: Strings, values: Array) -> Array:
     """For each n-gram, the mean value of the words that its letters, in bytes, belong to."""
     means = np.zeros(len(grams.starts), np.float32)
+    _mean_over_letters(grams, words, values, means)
+    return means
+
+
+@kernel
+def _mean_over_letters(grams: Strings, words: Strings, values: Array, means: Array) -> None:
     first = 0
     for i, start in enumerate(grams.starts):
         while words.ends[first] <= start:
@@ -45,15 +56,13 @@ def mean_over_letters(grams: Strings, words: Strings, values: Array) -> Array:
         while word < len(values) and words.starts[word] < grams.ends[i]:
             shared = min(words.ends[word], grams.ends[i]) - max(words.starts[word], start)
             means[i] += shared * values[word]
-            word, letters = word + 1, letters + shared
+            letters += shared
+            word += 1
         means[i] /= letters
-    return means
 
 
 @kernel
-def _dashed(texts: Strings, characters: Characters) -> tuple[Array, Array]:
-    out = np.empty(2 * (texts.ends - texts.starts + 1).sum(), np.uint8)
-    offsets = np.zeros(len(texts.starts) + 1, np.int64)
+def _dashed(texts: Strings, characters: Characters, out: Array, offsets: Array) -> None:
     for text, position in enumerate(texts.starts):
         out[offsets[text]] = _DASH
         written, end = offsets[text] + 1, texts.ends[text]
@@ -69,14 +78,10 @@ def _dashed(texts: Strings, characters: Characters) -> tuple[Array, Array]:
             out[written] = _DASH
             written += 1
         offsets[text + 1] = written
-    return out[: offsets[-1]], offsets
 
 
 @kernel
-def _ngram_spans(texts: Strings, n: int) -> tuple[Array, Array, Array]:
-    most = (texts.ends - texts.starts).sum() + 1
-    starts, ends = np.empty(most, np.int64), np.empty(most, np.int64)
-    offsets = np.zeros(len(texts.starts) + 1, np.int64)
+def _ngram_spans(texts: Strings, n: int, grams: Strings, offsets: Array) -> int:
     count = 0
     for text, first in enumerate(texts.starts):
         last, seen, end = first, 0, texts.ends[text]
@@ -84,8 +89,8 @@ def _ngram_spans(texts: Strings, n: int) -> tuple[Array, Array, Array]:
             last += decode(texts.data, last)[1]
             seen += 1
             if seen >= n:
-                starts[count], ends[count] = first, last
+                grams.starts[count], grams.ends[count] = first, last
                 first += decode(texts.data, first)[1]
                 count += 1
         offsets[text + 1] = count
-    return starts[:count], ends[:count], offsets
+    return count

@@ -2,27 +2,35 @@
 
 import numpy as np
 
-from sts_spark.compiled import Array, kernel
-from sts_spark.text.index import Index
-from sts_spark.text.strings import Strings
+from sts_spark.kernels.arrays import Array
+from sts_spark.kernels.compiler import kernel
+from sts_spark.kernels.index import Index
+from sts_spark.kernels.ragged import Ragged, span
+from sts_spark.kernels.string_table import StringTable, column
+from sts_spark.kernels.strings import Strings
 from sts_spark.text.tokens import Tokens
 
-_SENTENCE_ENDS = Index.of(Strings.of(".:?!"))
-_OPENERS = Index.of(Strings.of("([\"'"))
+_ENDS, _OPENERS = ".:?!", "([\"'"
+_FIRST_OPENER = len(_ENDS)
 
 
 def sentence_starts(tokens: Tokens) -> Array:
     """Whether each token opens a text or follows `. : ? !`, past any quotes and brackets."""
-    ends, openers = _SENTENCE_ENDS.has(tokens.types), _OPENERS.has(tokens.types)
-    return _sentence_starts(tokens.ids, tokens.offsets, ends, openers)
+    starts = np.empty(len(tokens.ids), np.bool_)
+    _sentence_starts(tokens.lists, _marks(tokens.types), starts)
+    return starts
+
+
+@column
+def _marks(types: StringTable, new: slice) -> Array:
+    return Index.of(Strings.of(_ENDS + _OPENERS)).find_keys(types.keys[new])
 
 
 @kernel
-def _sentence_starts(ids: Array, offsets: Array, ends: Array, openers: Array) -> Array:
-    starts = np.empty(len(ids), np.bool_)
-    for text in range(len(offsets) - 1):
+def _sentence_starts(texts: Ragged, marks: Array, starts: Array) -> None:
+    for text in range(len(texts.offsets) - 1):
         at_start = True
-        for i in range(offsets[text], offsets[text + 1]):
+        for i in span(texts.offsets, text):
             starts[i] = at_start
-            at_start = ends[ids[i]] | (at_start & openers[ids[i]])
-    return starts
+            mark = marks[texts.values[i]]
+            at_start = (mark >= 0) & (at_start | (mark < _FIRST_OPENER))

@@ -1,1 +1,1 @@
-"""The Spark jobs that build a model from a corpus: vocabularies, concept counts and embeddings."""
+"""The arithmetic of counting, word2vec, merging and fitting. `spark` distributes it."""

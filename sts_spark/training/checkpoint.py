@@ -5,9 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from sts_spark import storage
-from sts_spark.compiled import Array
-from sts_spark.storage import Location
+from sts_spark.io.storage import Location
+from sts_spark.kernels.arrays import Array
 
 
 class Checkpoint:
@@ -26,7 +25,7 @@ class Checkpoint:
 
     def save(self, rounds_done: int, weights: Array) -> None:
         target = self._folder / f"{self._run}.{rounds_done}.npy"
-        with storage.written(target) as draft:
+        with target.written() as draft:
             np.save(draft, weights)
         for file in self._folder.children():
             if file.name != target.name:

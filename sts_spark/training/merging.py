@@ -13,7 +13,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pyarrow as pa
 
-from sts_spark.compiled import Array, Writable, kernel
+from sts_spark.kernels.arrays import Array
+from sts_spark.kernels.compiler import kernel
 
 SCHEMA = "block long, rows binary, changes binary"
 _UNIT = 2.0**-20
@@ -29,9 +30,9 @@ def damping(updates: Array, rate: float, shards: int) -> Array:
     return np.expm1(-shards * x) / (shards * np.expm1(-x))
 
 
-def harvest(weights: Array, base: Array, factors: Array, changes: Array) -> bool:
+def accumulate_delta(weights: Array, base: Array, factors: Array, changes: Array) -> bool:
     """Add a shard's damped changes to `changes` and put `weights` back. False if it diverged."""
-    return _harvest(Writable(weights), base, factors / _UNIT, Writable(changes))
+    return _accumulate_delta(weights, base, factors / _UNIT, changes)
 
 
 def as_blocks(changes: Array) -> Iterator[pa.RecordBatch]:
@@ -58,10 +59,10 @@ def sum_blocks(blocks: Iterable[tuple[int, bytes, bytes]]) -> Iterator[tuple[Arr
 
 
 @kernel
-def _harvest(weights: Writable, base: Array, scales: Array, changes: Writable) -> bool:
+def _accumulate_delta(weights: Array, base: Array, scales: Array, changes: Array) -> bool:
     is_sound = True
     for row in range(len(base)):
-        now, before, total = weights.array[row], base[row], changes.array[row]
+        now, before, total = weights[row], base[row], changes[row]
         for k in range(len(now)):
             is_sound &= abs(now[k]) < _LARGEST_WEIGHT
             total[k] += np.int32(np.rint((now[k] - before[k]) * scales[row]))

@@ -1,18 +1,16 @@
 """Fitting a blend's parameters by ridge regression."""
 
-import hashlib
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from scipy import linalg
 
-from sts_spark.compiled import Array
-from sts_spark.model.regression import MARK_LENGTH, Regression
-from sts_spark.text.strings import Strings
+from sts_spark.kernels.arrays import Array
+from sts_spark.kernels.strings import Strings
+from sts_spark.model.regression import Regression
 
 _PENALTY, _PRODUCT_PENALTY = 0.01, 0.3
 _MARKS = 12
-_FULL_VOICE = 200
+_FULL_WEIGHT = 200
 """A source with this many pairs counts as much as any larger one."""
 
 
@@ -25,36 +23,35 @@ def fit_regression(
     learn to tell them apart by length and the like, which carries over to no new dataset.
     For the same reason each source, such as the headlines of all years, has an equal say.
     """
-    size, deviations = len(names) + 1, np.maximum(features.std(axis=1), 1e-3)
+    size, deviations = len(names) + 1, np.maximum(features.std(axis=0), 1e-3)
     weights = np.zeros((size, size))
     fitted = Regression(
-        Strings.of(names), features.mean(axis=1), deviations, weights, Strings.of(marks)
+        Strings.of(names), features.mean(axis=0), deviations, weights, Strings.of(marks)
     )
     first, second = (side[1:] for side in np.triu_indices(size))
-    terms, labels = fitted.terms(features), np.unique(groups)
+    terms, labels = fitted.terms(features).T, np.unique(groups)
     members = [groups == label for label in labels]
     moments = np.zeros((len(first) + 1, len(first) + 1))
-    for rows, share in zip(members, _shares(labels, np.sum(members, axis=1)), strict=True):
+    for rows, share in zip(members, _group_weights(labels, np.sum(members, axis=1)), strict=True):
         own = terms[:, rows]
         moments += share * np.cov(own[first] * own[second], gold[rows], ddof=0)
     penalties = np.where(first == 0, _PENALTY, _PRODUCT_PENALTY) * (1 + 300 / len(gold))
-    weights[first, second] = linalg.solve(
-        moments[:-1, :-1] + np.diag(penalties), moments[-1, :-1], assume_a="pos"
+    weights[first, second] = np.linalg.solve(
+        moments[:-1, :-1] + np.diag(penalties), moments[-1, :-1]
     )
-    errors = gold - fitted.quadratic(features)
+    errors = gold - fitted.predict(features)
     weights[0, 0] = np.median([errors[rows].mean() for rows in members])
     return fitted
 
 
-def _shares(groups: Array, sizes: Array) -> Array:
+def _group_weights(groups: Array, sizes: Array) -> Array:
     """Each group's say in the fit."""
     sources = np.unique([group.rpartition("/")[2] for group in groups], return_inverse=True)[1]
-    voices: Array = sizes / np.maximum(np.bincount(sources, sizes), _FULL_VOICE)[sources]
-    return voices / voices.sum()
+    weights: Array = sizes / np.maximum(np.bincount(sources, sizes), _FULL_WEIGHT)[sources]
+    return weights / weights.sum()
 
 
-def training_marks(first: Iterable[str], second: Iterable[str]) -> list[str]:
-    """Of one dataset's pairs, in a form that Spark's `md5` can match in either order."""
-    pairs = ("\t".join(sorted(pair)).encode() for pair in zip(first, second, strict=True))
-    digests = {hashlib.md5(pair, usedforsecurity=False).hexdigest()[:MARK_LENGTH] for pair in pairs}
-    return sorted(digests)[:_MARKS]
+def training_marks(hashes: Sequence[str], datasets: Array) -> list[str]:
+    """The hashes of a few of each dataset's pairs."""
+    members = (np.array(hashes)[datasets == name] for name in np.unique(datasets))
+    return [mark for own in members for mark in np.unique(own)[:_MARKS].tolist()]

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-from sts_spark import storage
 from sts_spark.errors import StsError
-from sts_spark.units import NGRAM_UNITS, UNITS
+from sts_spark.io import storage
+from sts_spark.text.units import NGRAM_UNITS, UNITS
 
 
 def _setting(default: Any, meaning: str, least: float = 0) -> Any:
@@ -55,7 +55,7 @@ def resolve(
     """Later wins: defaults, the file's top level, its `[char]`, the unit's table, `changes`."""
     try:
         tables = _read(file) if file else {}
-    except ValueError as error:
+    except (tomllib.TOMLDecodeError, UnicodeError) as error:
         raise StsError(f"{file} is not valid TOML: {error}.") from None
     common = {key: value for key, value in tables.items() if key not in ("char", *UNITS)}
     settings = {}
@@ -73,8 +73,7 @@ def resolve(
 
 
 def _read(file: str) -> dict[str, Any]:
-    with storage.fetched(file) as path:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    return tomllib.loads(storage.existing_file(file).read().decode("utf-8-sig"))
 
 
 def _checked(name: str, value: Any) -> Any:

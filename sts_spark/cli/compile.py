@@ -1,0 +1,34 @@
+"""Compile the common jobs' kernels for this machine, so that first runs start at once."""
+
+from argparse import ArgumentParser, Namespace
+
+from sts_spark.cli.running import Job
+from sts_spark.errors import StsError
+from sts_spark.io.progress import say
+
+EXAMPLE = ""
+
+
+def add_arguments(_job: ArgumentParser) -> None:
+    pass
+
+
+def run(_job: Job, _given: Namespace) -> None:
+    import numpy as np
+
+    from sts_spark.evaluation.bootstrap import resampled_correlations
+    from sts_spark.io.tables import delimited
+    from sts_spark.kernels import kernel_cache, rehearsal
+    from sts_spark.methods.scorer import Model
+
+    def rehearse() -> None:
+        model = Model.load()
+        model.rehearse(model.methods, explaining=True)
+        delimited.rehearse()
+        resampled_correlations(np.zeros(1), np.zeros((1, 1)), 0)
+
+    if kernel_cache.folder() is None:
+        raise StsError("There is no cache folder to write to. Name one in NUMBA_CACHE_DIR.")
+    with rehearsal.planned(rehearse):
+        rehearse()
+    say(f"The kernels are in {kernel_cache.folder()}")

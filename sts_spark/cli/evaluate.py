@@ -1,0 +1,44 @@
+"""Correlate each method with gold scores, for each dataset."""
+
+from argparse import ArgumentParser, Namespace
+
+from sts_spark.cli import arguments
+from sts_spark.cli.running import Job
+from sts_spark.io.progress import say
+
+EXAMPLE = "sts/2016 --method all"
+
+
+def add_arguments(job: ArgumentParser) -> None:
+    arguments.pairs(job)
+    arguments.methods(job)
+    arguments.gold(job)
+    job.add_argument(
+        "--by", metavar="COLUMN", help="the column that names the dataset (default: the file)"
+    )
+    job.add_argument("--json", action="store_true", help="print JSON rather than tables")
+    job.add_argument(
+        "--report", metavar="FILE.html", help="also write a page with plots and examples"
+    )
+    arguments.options(job)
+
+
+def run(job: Job, given: Namespace) -> None:
+    from sts_spark.cli.rated_tables import evaluate_table, texts_at
+    from sts_spark.cli.table_job import TableJob
+    from sts_spark.evaluation.report import report
+    from sts_spark.methods import registry
+
+    model = job.model()
+    names = registry.resolve(given.method, model.parts)
+    work = TableJob(job, lambda: model.rehearse(names, explaining=bool(given.report)))
+    others = {"gold": given.gold} | ({"by": given.by} if given.by else {})
+    runner = work.open(work.request(others=others))
+    summary, rated = evaluate_table(runner, model, names, given.positive)
+    work.finish()
+    for target in work.files:
+        page = report(summary, rated, model, lambda positions: texts_at(runner, positions))
+        with target.written() as draft:
+            draft.write_text(page, encoding="utf-8")
+        say(f"Wrote {given.report}")
+    print(summary.to_json() if given.json else summary.to_text())

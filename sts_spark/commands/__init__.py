@@ -1,1 +1,0 @@
-"""The jobs, as functions of plain arguments. `cli` parses the command line and calls them."""

@@ -1,1 +1,0 @@
-"""Corpora as Spark DataFrames of passages: one reader for each format."""

@@ -1,0 +1,1 @@
+"""File systems, and table and corpus formats to and from Arrow batches."""

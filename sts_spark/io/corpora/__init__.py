@@ -1,0 +1,1 @@
+"""The corpus formats: from a file's records to passages of text."""

@@ -1,0 +1,1 @@
+"""Tables of texts in any format, to and from Arrow batches."""

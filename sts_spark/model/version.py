@@ -1,0 +1,3 @@
+"""The release, which signatures record."""
+
+VERSION = "0.2.0"

@@ -1,0 +1,1 @@
+"""The only package that imports PySpark: the session, broadcasts, UDFs and distributed jobs."""

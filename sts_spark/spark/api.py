@@ -1,0 +1,79 @@
+"""The public functions, for DataFrames: broadcast the model, and call it from pandas UDFs."""
+
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import functions as F
+from pyspark.sql.pandas.functions import pandas_udf
+
+from sts_spark.evaluation import correlation
+from sts_spark.evaluation.rated import Question, RatedPairs
+from sts_spark.io.tables.table import check_free
+from sts_spark.methods.scorer import Model
+from sts_spark.spark import blobs, column_types
+from sts_spark.spark.broadcast import shipped
+from sts_spark.spark.columns import named, text_of
+from sts_spark.spark.failures import reporting
+
+_SCORES, _POSITION = "_sts_scores", "_sts_position"
+
+
+def score(
+    df: DataFrame, a: str | Column, b: str | Column, names: Sequence[str], model: Model
+) -> DataFrame:
+    check_free(df.columns, names)
+    # Spark would copy a deterministic function into a filter on its result, and run both.
+    scores = _udf(df.sparkSession, model, names).asNondeterministic()(
+        text_of(df, a), text_of(df, b)
+    )
+    if len(names) == 1:
+        return df.withColumn(names[0], scores)
+    return df.withColumn(_SCORES, scores).select("*", f"{_SCORES}.*").drop(_SCORES)
+
+
+def similarity(a: str | Column, b: str | Column, name: str, model: Model) -> Column:
+    texts = ((F.col(text) if isinstance(text, str) else text).cast("string") for text in (a, b))
+    return _udf(SparkSession.active(), model, [name]).asNondeterministic()(*texts).alias(name)
+
+
+def register(spark: SparkSession, names: Sequence[str], model: Model) -> list[str]:
+    for name in names:
+        function = _udf(spark, model, [name]).asNondeterministic()
+        spark.udf.register(f"sts_{name}", function)
+    return [f"sts_{name}" for name in names]
+
+
+def evaluate(df: DataFrame, asked: Question) -> DataFrame:
+    asked = asked.about(df.columns)
+    schema = column_types.to_spark(correlation.schema())
+
+    def summarise(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        parts = (
+            RatedPairs.of_columns({n: b[n] for n in asked.columns}, b[_POSITION].to_numpy(), asked)
+            for b in batches
+        )
+        yield blobs.pack(reduce(RatedPairs.merged, parts, RatedPairs()))
+
+    def conclude(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for rated in blobs.unpack(batches):
+            yield from column_types.as_spark_takes(correlation.as_table(rated, asked), schema)
+
+    rows = df.select(*map(named, asked.columns), F.monotonically_increasing_id().alias(_POSITION))
+    summaries = rows.mapInArrow(reporting(summarise), blobs.SCHEMA)
+    return blobs.merged(summaries, RatedPairs.merged).mapInArrow(reporting(conclude), schema)
+
+
+def _udf(spark: SparkSession, model: Model, names: Sequence[str]) -> Any:
+    model = shipped(spark, model, names)
+
+    def scores(batches: Iterator[tuple[pd.Series, pd.Series]]) -> Iterator[pd.Series]:
+        for a, b in batches:
+            columns = model.score_many(a, b, names)
+            yield pd.Series(columns[names[0]]) if len(names) == 1 else pd.DataFrame(columns)
+
+    struct = ", ".join(f"{name} double" for name in names)
+    return pandas_udf(scores, "double" if len(names) == 1 else struct)  # type: ignore[call-overload]
