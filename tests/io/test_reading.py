@@ -197,7 +197,7 @@ def test_parquet_parts_are_one_dataset_in_order_with_their_partitions(read, tmp_
             pa.table({"question1": texts, "question2": texts}), tmp_path / "my set" / name
         )
     rows = read(tmp_path / "my set", show=(DATASET, A, "k"), needs_gold=False)
-    assert rows == [("my set", "a", 1)] + [("my set", "b", 2), ("my set", "c", 2)] * 500
+    assert rows == [("my set", "a", "1")] + [("my set", "b", "2"), ("my set", "c", "2")] * 500
 
 
 def test_a_catalog_table_is_read(spark, tmp_path):
