@@ -53,10 +53,12 @@ accuracy: $(VENV)/installed-bench
 scale: $(VENV)/installed-bench
 	$(BIN)/python -m benchmarks.scale $(DATA) $(ARGS)
 
-lexicon: $(VENV)/installed-test
+lexicon: $(VENV)/installed-bench
 	$(BIN)/python -m nltk.downloader wordnet wordnet_ic semcor
 	$(BIN)/python -m scripts.compile_characters
+	$(BIN)/python -m scripts.compile_units
 	$(BIN)/python -m scripts.compile_lexicon
 
-blend: $(VENV)/installed-neural
-	$(BIN)/python -m scripts.fit_blend $(DATA)/sts-tsv
+blend: $(VENV)/installed-bench
+	$(BIN)/python -m nltk.downloader wordnet
+	$(BIN)/python -m scripts.fit_blend $(DATA) $(ARGS)

@@ -54,6 +54,15 @@ setup(
             "ruff",
             "sacremoses>=0.2",
         ],
-        "bench": [*NEURAL, "matplotlib", "model2vec", "psutil", "sacremoses>=0.2", "scikit-learn"],
+        "bench": [
+            *NEURAL,
+            "babel",
+            "pint",
+            "matplotlib",
+            "model2vec",
+            "psutil",
+            "sacremoses>=0.2",
+            "scikit-learn",
+        ],
     },
 )

@@ -10,18 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks import inputs, peers
+from benchmarks import inputs, peers, supervised
 from benchmarks.plot import plot_accuracy_against_speed
 from benchmarks.race import one_core
 from benchmarks.speed_core import rates
-from scripts.fit_blend import Rated, left_out_in_turn, rated_pairs, training_pairs
+from scripts.public_data import Rated, rated_pairs, training_pairs
 from sts_spark import Model
 from sts_spark.io.lines import read_lines
 from sts_spark.io.terminal import table
 from sts_spark.lexicon.paraphrases import parse_ppdb
-from sts_spark.methods.blend.score import feature_names
 from sts_spark.model.folder import ModelFolder
-from sts_spark.training.fitting import measure_pairs
 
 _STOP_WORD_SHARE = 0.05
 
@@ -31,6 +29,7 @@ def methods(data: Path, trained: Model, plot: Path) -> str:
     scorers: dict[str, Any] = {
         m: partial(builtin.score, method=m)
         for m in [*builtin.methods, "transformer", "blend_neural"]
+        if m != "same"
     }
     scorers |= {
         f"{m}, trained": partial(trained.score, method=m)
@@ -60,24 +59,6 @@ def methods(data: Path, trained: Model, plot: Path) -> str:
     return table(
         ["STS 2016", *(name[5:] for name in np.unique(test.datasets)), "mean", "RMSE"], rows
     )
-
-
-def blend_against_wordllama(data: Path) -> str:
-    pairs, names, theirs = (
-        training_pairs(data / "sts-tsv"),
-        feature_names("blend"),
-        peers.wordllama(),
-    )
-    ours = left_out_in_turn(pairs, names, measure_pairs(Model.load(), pairs.a, pairs.b, names))
-    peer = pairs.pearsons(theirs(list(pairs.a), list(pairs.b)))
-    rows = [[name, figure, peer[name]] for name, figure in pairs.pearsons(ours).items()]
-    lines = (data / "pair-formats" / "SICK_trial.txt").read_text().splitlines()[1:]
-    _, a, b, gold, _ = map(list, zip(*(line.split("\t") for line in lines), strict=True))
-    sick = [
-        float(np.corrcoef(score(a, b), np.array(gold, float))[0, 1])
-        for score in (Model.load().score, theirs)
-    ]
-    return table(["left out", "blend", "wordllama"], [*rows, ["SICK trial", *sick]])
 
 
 def variations(data: Path, trained: Model, with_ppdb: Model, parse: bool) -> str:
@@ -160,7 +141,7 @@ def main() -> Iterator[str]:
     parser.add_argument("data", type=Path)
     parser.add_argument("--model", required=True, help="trained at default settings")
     parser.add_argument("--parse", action="store_true", help="include spaCy")
-    parser.add_argument("--only", default="methods,blend,variations,links")
+    parser.add_argument("--only", default="methods,blend,facts,variations,links")
     parser.add_argument("--plot", type=Path, default=Path("docs/accuracy-speed.svg"))
     given = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="sts-spark-") as scratch:
@@ -169,7 +150,8 @@ def main() -> Iterator[str]:
         trained, with_ppdb = Model.load(given.model), Model.load(scratch)
         sections = {
             "methods": lambda: methods(given.data, trained, given.plot),
-            "blend": lambda: blend_against_wordllama(given.data),
+            "blend": lambda: supervised.blend(given.data),
+            "facts": lambda: supervised.facts(given.data),
             "variations": lambda: variations(given.data, trained, with_ppdb, given.parse),
             "links": lambda: links(given.data, with_ppdb, given.parse),
         }

@@ -13,7 +13,7 @@ from scipy.stats import spearmanr
 
 from benchmarks import inputs
 from benchmarks.measure import Cost, measure
-from scripts.fit_blend import rated_pairs
+from scripts.public_data import rated_pairs
 from sts_spark import Model
 from sts_spark.io.terminal import table
 

@@ -18,9 +18,10 @@ from sts_spark.kernels.strings import Strings
 from sts_spark.lexicon.builtin import file_name
 from sts_spark.lexicon.concepts import Taxonomy
 from sts_spark.lexicon.dictionary import OPEN_CLASSES, USUALLY_A_NAME, Dictionary
+from sts_spark.lexicon.function_words import OPPOSITES
 from sts_spark.lexicon.ic_files import parse_counts
 from sts_spark.lexicon.paraphrases import Paraphrases
-from sts_spark.lexicon.relations import ANTONYM, HYPERNYM, SAME, Relations
+from sts_spark.lexicon.relations import ANTONYM, HYPERNYM, SAME, Contrasts, Relations
 from sts_spark.lexicon.senses import Glosses, Senses
 from sts_spark.lexicon.word_lists import STOP_WORDS
 
@@ -201,6 +202,46 @@ def relations(net: WordNet) -> Relations:
     return Relations(Ragged.grouping(SAME * others + kinds, owners, len(ids)))
 
 
+def contrasts(net: WordNet) -> Contrasts:
+    """Function words have only the listed axes, as WordNet's for them are of rare senses."""
+    axes: dict[Any, int] = {}
+
+    def poles_of(synset: Any) -> Iterator[int]:
+        for other in (a.synset() for lemma in synset.lemmas() for a in lemma.antonyms()):
+            axis = axes.setdefault(frozenset((synset, other)), len(OPPOSITES) + len(axes))
+            yield 2 * axis + (synset < other)
+
+    def poles(word: str, pos: str) -> Iterator[int]:
+        for rank, synset in enumerate(net.senses[word, pos]):
+            own = [lemma for lemma in synset.lemmas() if lemma.name().lower() == word]
+            if rank < USUAL_SENSES:
+                kin = [k for lemma in own for k in _with_derived_forms(lemma) + lemma.pertainyms()]
+                heads = synset.similar_tos() if synset.pos() == "s" else []
+                for near in [*(lemma.synset() for lemma in kin), *heads]:
+                    yield from poles_of(near)
+            elif any(lemma.antonyms() for lemma in own):
+                yield from poles_of(synset)
+
+    by_entry = {entry: set(poles(*entry)) for entry in net.senses}
+    listed = {
+        word: 2 * axis + pole
+        for axis, sides in enumerate(OPPOSITES)
+        for pole, words in enumerate(sides)
+        for word in words.split()
+    }
+    lists, parents = [], []
+    for form in net.forms:
+        entries = [entry for pos in OPEN_CLASSES for entry in net.readings(form, pos)]
+        found = {pole for entry in entries if form not in STOP_WORDS for pole in by_entry[entry]}
+        lists.append(
+            [listed[form]] if form in listed else sorted(p for p in found if p ^ 1 not in found)
+        )
+        nouns = [net.senses[entry][0] for entry in entries if entry[1] == "n"]
+        above = [*nouns[0].hypernyms(), *nouns[0].instance_hypernyms()] if nouns else []
+        parents.append(net.concept_ids[min(above)] if above else -1)
+    return Contrasts(_ragged([*lists, []]), np.array([*parents, -1], np.int32))
+
+
 def _with_derived_forms(lemma: Any) -> list[Any]:
     return [lemma, *lemma.derivationally_related_forms()]
 
@@ -223,7 +264,7 @@ def save(table: Any) -> None:
 
 def main() -> None:
     net = WordNet()
-    for build in (dictionary, senses, glosses, taxonomy, relations):
+    for build in (dictionary, senses, glosses, taxonomy, relations, contrasts):
         save(build(net))
     save(Paraphrases.of_pairs(paraphrase_pairs(net)))
     save(parse_counts(_ic_file("ic-bnc-add1.dat").splitlines(), "ic-bnc-add1.dat"))

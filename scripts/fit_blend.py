@@ -1,86 +1,143 @@
-"""Fit the built-in blends on STS 2012 to 2015 (`make blend`), and show what each feature is worth.
+"""Fit the built-in supervised methods (`make blend`), and cross-validate them.
 
-The one argument is a folder as `sts-spark download` makes it. STS 2016 is read only to leave out
-the earlier pairs that recur in it.
+The arguments are the data folder and the methods. STS 2016 and MRPC's test set are read only to
+leave out the training pairs that recur in them.
 """
 
+import random
+import re
 import sys
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
+from scripts import public_data
+from scripts.made_pairs import ABRIDGED, OTHER_LANGUAGES, SAME, made_pairs
+from scripts.public_data import Rated
 from sts_spark import Model
-from sts_spark.io.terminal import table
+from sts_spark.evaluation.decisions import Curve
 from sts_spark.kernels.arrays import Array
-from sts_spark.methods.blend.score import feature_names
-from sts_spark.model.parts import BLENDS
-from sts_spark.model.regression import pair_hashes
-from sts_spark.training.fitting import held_out_predictions, measure_pairs
-from sts_spark.training.regression import fit_regression, training_marks
+from sts_spark.kernels.strings import Strings
+from sts_spark.methods.blend.score import BLENDS
+from sts_spark.model.regression import Regression, pair_hashes
+from sts_spark.training.fitting import held_out, measure_pairs
+from sts_spark.training.regression import (
+    Examples,
+    Penalties,
+    equal_say,
+    fit_regression,
+    training_marks,
+    unfitted,
+)
 
 TARGET = Path(__file__).parent.parent / "sts_spark" / "model" / "data"
+_MADE_PAIRS, _TRANSLATED_PAIRS = 9000, 4000
+_STRICT = "strict"
+"""The group whose offset `same` keeps. MRPC's raters let much pass."""
 
 
-class Rated(NamedTuple):
-    datasets: Array
-    gold: Array
-    a: Array
-    b: Array
-
-    def pearsons(self, scores: Array) -> dict[str, float]:
-        rows = {str(name): self.datasets == name for name in np.unique(self.datasets)}
-        return {name: np.corrcoef(scores[r], self.gold[r])[0, 1] for name, r in rows.items()}
-
-    def weighted_mean(self, scores: Array) -> float:
-        sizes = np.unique(self.datasets, return_counts=True)[1]
-        return float(np.average(list(self.pearsons(scores).values()), weights=sizes))
+def _examples(name: str, pairs: Rated, gold: Array, groups: Array, weights: Array) -> Examples:
+    features = measure_pairs(Model.load(), pairs.a, pairs.b, BLENDS[name].features)
+    return Examples(features, gold.astype(float), groups, weights)
 
 
-def _rows(folder: Path, years: str) -> list[list[str]]:
-    return [
-        [f"{path.parent.name}/{path.name.split('.')[0]}", *line.split("\t")]
-        for path in sorted(folder.glob(f"{years}/*.tsv"))
-        for line in path.read_text("utf-8").rstrip("\n").split("\n")
+def _translated(pairs: Rated) -> Rated:
+    chance = random.Random(0)
+    rows = chance.sample(list(zip(*pairs, strict=True)), _TRANSLATED_PAIRS)
+    ways = (chance.choice(OTHER_LANGUAGES) for _ in rows)
+    return Rated.of([(d, g, way(a), way(b)) for (d, g, a, b), way in zip(rows, ways, strict=True)])
+
+
+def fit_graded(name: str, data: Path) -> tuple[Regression, Rated, Array]:
+    """Also returns the rated pairs, with each one's score by a fit that left its dataset out."""
+    rated = public_data.training_pairs(data / "sts-tsv")
+    made, translated = Rated.of(made_pairs(data / "wikipedia", _MADE_PAIRS)), _translated(rated)
+    # Spread over the datasets, the made pairs have no offset of their own, and so fix the scale.
+    hosts = np.random.default_rng(0).choice(rated.datasets, len(made.gold))
+    say = np.where((made.gold < 2.5) | (made.gold == ABRIDGED), 6, 1)
+    examples = Examples.joined(
+        _examples(name, rated, rated.gold / 5, rated.datasets, equal_say(rated.datasets)),
+        _examples(name, made, made.gold / 5, hosts, 0.035 * say / say.sum()),
+        _examples(
+            name,
+            translated,
+            translated.gold / 5,
+            translated.datasets,
+            0.05 * equal_say(translated.datasets),
+        ),
+    )
+    prior = unfitted(BLENDS[name].features, examples.features)
+
+    def fit(some: Examples) -> Regression:
+        return fit_regression(prior, some, Penalties(0.003, 0.03))[0]
+
+    folds = np.unique(examples.groups, return_inverse=True)[1]
+    scores = held_out(BLENDS[name], fit, examples, folds)[: len(rated.gold)]
+    return _marked(fit(examples), rated), rated, scores
+
+
+def fit_same(data: Path) -> tuple[Regression, Rated, Array]:
+    """Also returns PAWS, with each pair's score by a fit on the other four fifths."""
+    rated, test = public_data.training_pairs(data / "sts-tsv"), public_data.mrpc(data, "test")
+    tested = set(map(_letters, [*test.a, *test.b]))  # STS 2012 draws on MRPC, and retokenises it.
+    is_untested = [
+        not {_letters(a), _letters(b)} & tested for a, b in zip(rated.a, rated.b, strict=True)
     ]
-
-
-def rated_pairs(folder: Path, years: str, without: str | None = None) -> Rated:
-    banned = {frozenset(row[2:]) for row in _rows(folder, without)} if without else set()
-    rows = [row for row in _rows(folder, years) if row[1] and frozenset(row[2:]) not in banned]
-    datasets, gold, a, b = np.array(rows, object).T
-    return Rated(datasets.astype(str), gold.astype(float), a, b)
-
-
-def training_pairs(folder: Path) -> Rated:
-    return rated_pairs(folder, "201[2-5]", without="2016")
-
-
-def left_out_in_turn(pairs: Rated, names: list[str], features: Array) -> Array:
-    return held_out_predictions(names, features, pairs.gold, pairs.datasets, folds=pairs.datasets)
-
-
-def main(folder: Path) -> None:
-    pairs = training_pairs(folder)
-    marks = training_marks(pair_hashes(pairs.a, pairs.b), pairs.datasets)
-    for blend in BLENDS:
-        names = feature_names(blend)
-        features = measure_pairs(Model.load(), pairs.a, pairs.b, names)
-        fitted = fit_regression(names, features, pairs.gold, pairs.datasets, marks)
-        (TARGET / f"{blend}.json").write_text(fitted.to_json())
-        kept = {"nothing": list(range(len(names)))}
-        kept |= {name: [i for i, other in enumerate(names) if other != name] for name in names}
-        figures = (
-            [
-                name,
-                pairs.weighted_mean(
-                    left_out_in_turn(pairs, [names[i] for i in rest], features[:, rest].copy())
-                ),
-            ]
-            for name, rest in kept.items()
+    rated = rated.take(is_untested & ((rated.gold >= 4.5) | (rated.gold <= 3.4)))
+    made = Rated.of(made_pairs(data / "wikipedia", _MADE_PAIRS))
+    made, paws, mrpc = (
+        made.take(made.gold != ABRIDGED),
+        public_data.paws(data),
+        public_data.mrpc(data, "train"),
+    )
+    sources = [(paws, 1, "PAWS"), (mrpc, 1, "MRPC"), (rated, 4.5, _STRICT), (made, SAME, _STRICT)]
+    examples = Examples.joined(
+        *(
+            _examples(
+                "same",
+                pairs,
+                pairs.gold >= least,
+                np.full(len(pairs.a), group),
+                np.full(len(pairs.a), 1 / len(pairs.a)),
+            )
+            for pairs, least, group in sources
         )
-        print(table([f"{blend} without", "Pearson, each dataset left out in turn"], figures), "\n")
+    )
+    prior = unfitted(BLENDS["same"].features, examples.features)
+
+    def fit(some: Examples) -> Regression:
+        fitted, offsets = fit_regression(prior, some, Penalties(0.0003, 0.003))
+        fitted.weights[0, 0] = offsets[_STRICT]
+        return fitted
+
+    folds = np.full(len(examples.gold), -1)
+    folds[: len(paws.a)] = np.arange(len(paws.a)) % 5
+    scores = held_out(BLENDS["same"], fit, examples, folds)[: len(paws.a)]
+    return _marked(fit(examples), rated, paws, mrpc), paws, scores
+
+
+def _letters(text: str) -> str:
+    return re.sub("[^a-z]", "", text.lower())
+
+
+def _marked(fitted: Regression, *sets: Rated) -> Regression:
+    marks = (mark for s in sets for mark in training_marks(pair_hashes(s.a, s.b), s.datasets))
+    return replace(fitted, training_marks=Strings.of(marks))
+
+
+def main(data: Path, names: list[str]) -> None:
+    for name in names:
+        if name == "same":
+            fitted, pairs, scores = fit_same(data)
+            print(f"same: ROC AUC {Curve.of(pairs.gold, scores).roc_auc:.4f} on PAWS")
+        else:
+            fitted, pairs, scores = fit_graded(name, data)
+            print(
+                f"{name}: Pearson {pairs.weighted_mean(scores):.4f}, each dataset left out in turn"
+            )
+        (TARGET / f"{name}.json").write_text(fitted.to_json())
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), sys.argv[2:] or list(BLENDS))

@@ -4,12 +4,14 @@ A function that takes a table takes a Spark, pandas, Polars or Arrow one, and re
 Nothing is imported until it is used: `Model` needs no PySpark, and `--help` needs nothing.
 """
 
+import os
 from collections.abc import Iterable
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from sts_spark.errors import StsError
 from sts_spark.io import storage
+from sts_spark.io.progress import say
 from sts_spark.model.version import VERSION
 
 if TYPE_CHECKING:
@@ -17,7 +19,7 @@ if TYPE_CHECKING:
     from sts_spark.pipeline import Similarity
 
 __version__ = VERSION
-__all__ = ["Model", "Similarity", "StsError", "evaluate", "register", "score", "similarity"]
+__all__ = ["Model", "Similarity", "StsError", "evaluate", "fit", "register", "score", "similarity"]
 
 Table = TypeVar("Table")
 
@@ -56,17 +58,41 @@ def evaluate(
     by: str | None = None,
     methods: str | Iterable[str] | None = None,
     positive: str | Iterable[str] = (),
+    threshold: float | None = None,
 ) -> Table:
     """One row for each method and dataset: `pairs`, `pearson`, `spearman` and their 95% intervals.
 
     `methods` names the columns of scores; by default, all that are named after a method. `by` is
-    `dataset` if there is such a column. A correlation that is undefined is null.
+    `dataset` if there is such a column. Yes/no gold adds the figures of a decision, and
+    those at any `threshold`. A figure that is undefined is null.
     """
     from sts_spark.evaluation.rated import Question
     from sts_spark.methods.registry import listed
 
     names = [] if methods is None else listed(methods)
-    return _api_for(scored).evaluate(scored, Question(names, gold, by, listed(positive)))
+    return _api_for(scored).evaluate(scored, Question(names, gold, by, listed(positive), threshold))
+
+
+def fit(
+    rated: Any,
+    a: Any,
+    b: Any,
+    gold: str = "gold",
+    *,
+    path: "str | os.PathLike[str]",
+    method: str | Iterable[str] = "blend",
+    positive: str | Iterable[str] = (),
+    overwrite: bool = False,
+    **options: Any,
+) -> "Model":
+    """Refit supervised methods on rated or yes/no pairs, store them at `path`, and load that."""
+    from sts_spark.methods.registry import listed
+    from sts_spark.methods.scorer import Model
+    from sts_spark.training.fitting import Fitting
+
+    fitting = Fitting(path, method, overwrite, Model.load(**options))
+    say(fitting.fit(_api_for(rated).rated_sample(rated, (a, b, gold), listed(positive))))
+    return Model.load(path, **options)
 
 
 def __getattr__(name: str) -> Any:

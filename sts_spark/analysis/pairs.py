@@ -41,10 +41,13 @@ class PairBatch:
 
     def by_side(self, per_token: Array) -> Ragged:
         """The texts' values, with a list for each side."""
-        offsets = self.texts.tokens.offsets
+        return self.lists_by_side(self.texts.tokens.by_text(per_token))
+
+    def lists_by_side(self, by_text: Ragged) -> Ragged:
         if self._is_in_order:
-            return Ragged(per_token, offsets)
-        return gather(per_token, offsets.take(self.sides), offsets[1:].take(self.sides))
+            return by_text
+        values, offsets = by_text
+        return gather(values, offsets.take(self.sides), offsets[1:].take(self.sides))
 
     def on(self, texts: TextBatch) -> "PairBatch":
         """The same pairs, with their texts analysed in another way."""

@@ -61,9 +61,13 @@ class TextBatch:
         return tagger.by_class(self.tokens, self.tags, type_entries(self.types), -1)
 
     @cached_property
+    def vectors(self) -> Any:
+        return self.parts["word_vectors"]
+
+    @cached_property
     def embedding(self) -> Embedding:
         """Of the types."""
-        return self.parts["word_vectors"].embed(self.types)
+        return self.vectors.embed(self.types)
 
     @cached_property
     def is_ignored(self) -> Array:

@@ -1,5 +1,6 @@
 """The arguments that several jobs share."""
 
+import math
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction
 from dataclasses import fields
 from typing import Any
@@ -13,6 +14,12 @@ def names(text: str) -> list[str]:
     if not all(listed):
         raise ArgumentTypeError("expected names with commas between")
     return listed
+
+
+def finite(text: str) -> float:
+    if not math.isfinite(float(text)):
+        raise ArgumentTypeError("expected a number")
+    return float(text)
 
 
 def pairs(job: ArgumentParser) -> None:
@@ -75,7 +82,11 @@ def options(job: ArgumentParser) -> None:
     )
     group.add_argument("--senses", choices=["first", "lesk"], help="how to choose a word's sense")
     group.add_argument("--parse", action="store_true", help="use spaCy's tags and dependencies")
-    group.add_argument("--transformer", metavar="ID|DIR", help="the model of the neural methods")
+    transformer(job)
+
+
+def transformer(job: ArgumentParser) -> None:
+    job.add_argument("--transformer", metavar="ID|DIR", help="the model of the neural methods")
 
 
 def source_model(job: ArgumentParser) -> None:

@@ -16,6 +16,12 @@ def add_arguments(job: ArgumentParser) -> None:
     job.add_argument(
         "--by", metavar="COLUMN", help="the column that names the dataset (default: the file)"
     )
+    job.add_argument(
+        "--threshold",
+        type=arguments.finite,
+        metavar="T",
+        help="also judge this one, against yes/no gold",
+    )
     job.add_argument("--json", action="store_true", help="print JSON rather than tables")
     job.add_argument(
         "--report", metavar="FILE.html", help="also write a page with plots and examples"
@@ -27,14 +33,12 @@ def run(job: Job, given: Namespace) -> None:
     from sts_spark.cli.rated_tables import evaluate_table, texts_at
     from sts_spark.cli.table_job import TableJob
     from sts_spark.evaluation.report import report
-    from sts_spark.methods import registry
 
-    model = job.model()
-    names = registry.resolve(given.method, model.parts)
+    model, names = job.methods()
     work = TableJob(job, lambda: model.rehearse(names, explaining=bool(given.report)))
     others = {"gold": given.gold} | ({"by": given.by} if given.by else {})
     runner = work.open(work.request(others=others))
-    summary, rated = evaluate_table(runner, model, names, given.positive)
+    summary, rated = evaluate_table(runner, model, names, given.positive, given.threshold)
     work.finish()
     for target in work.files:
         page = report(summary, rated, model, lambda positions: texts_at(runner, positions))

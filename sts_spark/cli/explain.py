@@ -16,4 +16,4 @@ def add_arguments(job: ArgumentParser) -> None:
 
 def run(job: Job, given: Namespace) -> None:
     first, second = given.texts
-    print(job.model().explain(first, second, given.method))
+    print(job.methods()[0].explain(first, second, given.method))

@@ -10,7 +10,13 @@ EXAMPLE = "rated.csv --model model"
 
 def add_arguments(job: ArgumentParser) -> None:
     arguments.pairs(job)
-    job.add_argument("--method", default="blend", metavar="NAME", help="default: blend")
+    job.add_argument(
+        "--method",
+        default="blend",
+        metavar="A,B,...",
+        help="blend (the default), same or blend_neural",
+    )
+    arguments.transformer(job)
     arguments.gold(job)
     arguments.target_model(job)
 
@@ -20,10 +26,12 @@ def run(job: Job, given: Namespace) -> None:
     from sts_spark.evaluation.gold import rated_rows
     from sts_spark.io.tables import cells
     from sts_spark.io.tables.batch import Batch
+    from sts_spark.methods.scorer import Model
+    from sts_spark.model.options import Options
     from sts_spark.training import rated_sample
     from sts_spark.training.fitting import Fitting
 
-    fitting = Fitting(given.model, given.method, given.overwrite)
+    fitting = Fitting(given.model, given.method, given.overwrite, Model.load(**job.given(Options)))
     work = TableJob(job, fitting.rehearse)
     runner = work.open(work.request(others={"gold": given.gold}))
     positive = given.positive

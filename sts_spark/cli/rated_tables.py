@@ -23,7 +23,11 @@ _MARKS_TO_TELL = 3
 
 
 def evaluate_table(
-    runner: Runner, model: Model, names: Sequence[str], positive: Collection[str] = ()
+    runner: Runner,
+    model: Model,
+    names: Sequence[str],
+    positive: Collection[str] = (),
+    threshold: float | None = None,
 ) -> tuple[Summary, RatedPairs]:
     marks = {name: set(model.parts[name].marks) for name in names if METHODS[name].is_supervised}
     every_mark, shipped = set().union(*marks.values()), runner.shipped(model, names)
@@ -43,7 +47,7 @@ def evaluate_table(
         raise StsError(
             f"No pair has the label {' or '.join(map(repr, positive))}. Check --positive."
         )
-    results = correlation.results(rated, names)
+    results = correlation.results(rated, names, threshold)
     for row in results:
         held = rated[row["dataset"]].marks & marks.get(row["method"], set())
         row |= {

@@ -78,6 +78,15 @@ class Job(ExitStack):
             options["stop_words"] = [w for line in lines for w in line.replace(",", " ").split()]
         return Model.load(self.arguments.model, **options)
 
+    def methods(self) -> "tuple[Model, list[str]]":
+        """The model, and the methods that were asked for."""
+        from sts_spark.methods import registry
+
+        model = self.model()
+        names = registry.resolve(self.arguments.method or [], model.parts)
+        registry.refuse_unused(model.options, names)
+        return model, names
+
     def settings(self) -> dict[str, Settings]:
         """For each unit that was asked for."""
         every = resolve(self.arguments.settings, self.given(Settings))

@@ -23,10 +23,8 @@ def run(job: Job, given: Namespace) -> None:
     from sts_spark.cli.table_job import TableJob, scores_of
     from sts_spark.io.tables.batch import Batch
     from sts_spark.io.tables.cells import of_numbers
-    from sts_spark.methods import registry
 
-    model = job.model()
-    names = registry.resolve(given.method, model.parts)
+    model, names = job.methods()
     work = TableJob(job, lambda: model.rehearse(names))
     runner = work.open(work.request(), adding=names)
     shipped = runner.shipped(model, names)

@@ -13,6 +13,7 @@ from sts_spark.io.progress import say
 from sts_spark.io.storage import Location
 from sts_spark.io.tables import cells, delimited
 from sts_spark.io.tables.batch import Batch, Tally
+from sts_spark.io.tables.encoders import written_as_text
 from sts_spark.io.tables.output import Output, check_apart
 from sts_spark.io.tables.request import TableRequest
 from sts_spark.io.tables.rows import Reader
@@ -157,7 +158,8 @@ def _print(runner: Runner, work: Callable[[Batch], Batch], schema: pa.Schema) ->
             raise too_many
         done = work(batch)
         batch.tally.counts["wrote"] += done.size
-        return list(zip(*map(_shown, done.table(schema).columns), strict=True))
+        with written_as_text(batch):
+            return list(zip(*map(_shown, done.table(schema).columns), strict=True))
 
     rows: list[tuple[object, ...]] = []
     for some in runner.stream(shown):

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from sts_spark.evaluation import rated
+from sts_spark.errors import StsError
+from sts_spark.evaluation import decisions, rated
 from sts_spark.evaluation.bootstrap import resampled_correlations
 from sts_spark.evaluation.rated import Dataset, Question, RatedPairs
 from sts_spark.kernels.threads import map_in_order
@@ -14,13 +15,17 @@ from sts_spark.kernels.threads import map_in_order
 _FIGURES = ("pearson", "spearman", "pearson_low", "pearson_high", "spearman_low", "spearman_high")
 
 
-def results(pairs: RatedPairs, methods: Sequence[str]) -> list[dict[str, Any]]:
+def results(
+    pairs: RatedPairs, methods: Sequence[str], threshold: float | None = None
+) -> list[dict[str, Any]]:
     """A row for each method and dataset. A figure that is undefined is None.
 
     `deviations` holds, for each resample, its Pearson less that of the data.
     """
     names = sorted(pairs)
-    by_dataset = list(map_in_order(lambda name: _figures(pairs[name]), names))
+    by_dataset = list(map_in_order(lambda name: _figures(pairs[name], threshold), names))
+    if threshold is not None and all(f["f1"] is None for each in by_dataset for f in each):
+        raise StsError("A threshold is judged against yes and no. Name the yes with --positive.")
     return [
         {"method": method, "dataset": name, **figures[number]}
         for number, method in enumerate(methods)
@@ -40,16 +45,17 @@ def pooled(pairs: RatedPairs, methods: Sequence[str]) -> dict[str, dict[str, flo
 
 def schema() -> pa.Schema:
     counted = [("method", pa.string()), ("dataset", pa.string()), ("pairs", pa.int64())]
-    return pa.schema(
-        [*counted, *((name, pa.float64()) for name in _FIGURES), ("sampled", pa.bool_())]
+    correlated, decided = (
+        [(n, pa.float64()) for n in names] for names in (_FIGURES, decisions.FIGURES)
     )
+    return pa.schema([*counted, *correlated, ("sampled", pa.bool_()), *decided])
 
 
 def as_table(pairs: RatedPairs, asked: Question) -> pa.Table:
-    return pa.Table.from_pylist(results(pairs, asked.methods), schema())
+    return pa.Table.from_pylist(results(pairs, asked.methods, asked.threshold), schema())
 
 
-def _figures(dataset: Dataset) -> list[dict[str, Any]]:
+def _figures(dataset: Dataset, threshold: float | None) -> list[dict[str, Any]]:
     sample = dataset.sample
     resampled = resampled_correlations(sample.gold, sample.scores)
     deviations = resampled[1:] - resampled[0]
@@ -62,6 +68,7 @@ def _figures(dataset: Dataset) -> list[dict[str, Any]]:
             "pairs": int(dataset.moments.pairs[method]),
             **dict(zip(_FIGURES, map(_defined, [*own[method], *bounds[method]]), strict=True)),
             "sampled": dataset.size > rated.SAMPLE_PAIRS,
+            **decisions.figures(sample.gold, sample.scores[method], threshold),
             "deviations": np.nan_to_num(deviations[:, method, 0]),
         }
         for method in range(len(own))

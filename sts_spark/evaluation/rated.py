@@ -28,6 +28,7 @@ class Question(NamedTuple):
     gold: str = "gold"
     by: str | None = None
     positive: Collection[str] = ()
+    threshold: float | None = None
 
     @property
     def columns(self) -> list[str]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sts_spark.evaluation.decisions import curve_of
 from sts_spark.evaluation.rated import RatedPairs
 from sts_spark.evaluation.summary import Summary
 from sts_spark.io import pages
@@ -37,8 +38,10 @@ class Plot(NamedTuple):
 
 def report(summary: Summary, rated: RatedPairs, model: Model, texts_at: TextFinder) -> str:
     best = max(summary.methods, key=lambda method: summary.mean(method) or -1)
-    worst = _worst(rated, summary.methods.index(best))
-    texts = texts_at([case.position for case in worst])
+    sections = _errors(summary, rated, best) or {
+        f"Where {best} disagrees most": _worst(rated, summary.methods.index(best))
+    }
+    texts = texts_at([case.position for cases in sections.values() for case in cases])
     return pages.render(
         "sts_spark.evaluation",
         summary=summary,
@@ -46,7 +49,11 @@ def report(summary: Summary, rated: RatedPairs, model: Model, texts_at: TextFind
         plots={method: _plots(rated, number) for number, method in enumerate(summary.methods)},
         points=_POINTS,
         words_shown=_WORDS_SHOWN,
-        worst=[(case, model.explain(*texts[case.position], best)) for case in worst],
+        curves={method: _curves(rated, number) for number, method in enumerate(summary.methods)},
+        sections={
+            title: [(case, model.explain(*texts[case.position], best)) for case in cases]
+            for title, cases in sections.items()
+        },
     )
 
 
@@ -78,3 +85,35 @@ def _worst(rated: RatedPairs, method: int) -> list[Case]:
             if not np.isnan(gaps[row]):
                 ranked.append((-gaps[row], Case(name, gold[row], int(positions[row]))))
     return [case for _, case in sorted(ranked)[:_DISAGREEMENTS]]
+
+
+def _curves(rated: RatedPairs, method: int) -> dict[str, str]:
+    """For each dataset of yes and no, the points of a line in a square of 100."""
+    lines = {}
+    for name in sorted(rated)[:_PLOTTED_DATASETS]:
+        if curve := curve_of(rated[name].sample.gold, rated[name].sample.scores[method]):
+            points = np.stack([curve.recall, 1 - curve.precision], axis=1)
+            shown = points[np.linspace(0, len(points) - 1, min(len(points), _POINTS), dtype=int)]
+            lines[name] = " ".join(f"{x:.1f},{y:.1f}" for x, y in 2 + 96 * shown)
+    return lines
+
+
+def _errors(summary: Summary, rated: RatedPairs, method: str) -> dict[str, list[Case]]:
+    """The worst of each kind, at the given threshold or else each dataset's best."""
+    ranked: dict[float, list[tuple[float, Case]]] = {}
+    for name, dataset in rated.items():
+        row, (positions, gold, scores) = summary.cells[method, name], dataset.sample
+        if row["roc_auc"] is None:
+            continue
+        threshold = row["best_threshold" if row["threshold"] is None else "threshold"]
+        margins = scores[summary.methods.index(method)] - threshold
+        for label, is_wrong in ((0, margins >= 0), (1, margins < 0)):
+            rows = np.flatnonzero(is_wrong & (gold == label))
+            rows = rows[np.argsort(-abs(margins[rows]), kind="stable")[:_DISAGREEMENTS]]
+            found = [(-abs(margins[k]), Case(name, label, int(positions[k]))) for k in rows]
+            ranked.setdefault(label, []).extend(found)
+    titles = {0.0: f"Where {method} wrongly says yes", 1.0: f"Where {method} wrongly says no"}
+    return {
+        titles[label]: [case for _, case in sorted(found)[:_DISAGREEMENTS]]
+        for label, found in ranked.items()
+    }

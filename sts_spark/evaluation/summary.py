@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from sts_spark.evaluation import decisions
 from sts_spark.evaluation.rated import SAMPLE_PAIRS
 from sts_spark.io.terminal import table
 from sts_spark.kernels.arrays import Array
@@ -84,8 +85,7 @@ class Summary:
                 )
         if sampled := datasets(lambda row: row["sampled"]):
             notes.append(
-                f"Spearman and intervals come from a seeded sample of {SAMPLE_PAIRS:,} "
-                f"pairs in {sampled}."
+                f"All but Pearson come from a seeded sample of {SAMPLE_PAIRS:,} pairs in {sampled}."
             )
         if undefined := datasets(lambda row: row["pearson"] is None):
             notes.append(
@@ -112,9 +112,20 @@ class Summary:
         return json.dumps(_rounded(content), indent=2)
 
     def to_text(self) -> str:
-        return "\n\n".join(
-            [table(*self.by_dataset()), table(*self.overall()), "\n".join(self.notes)]
-        )
+        tables = (self.by_dataset(), self.overall(), self.decisions())
+        return "\n\n".join([*(table(*each) for each in tables if each[1]), "\n".join(self.notes)])
+
+    def decisions(self) -> tuple[list[str], list[list[Any]]]:
+        """For the datasets whose gold is yes or no."""
+        rows = [row for row in self.results if row["roc_auc"] is not None]
+        figures = [name for name in decisions.FIGURES if any(r[name] is not None for r in rows)]
+        titles = [
+            name.replace("_", " ").replace("roc auc", "ROC AUC").replace("f1", "F1")
+            for name in figures
+        ]
+        return ["method", "dataset", *titles], [
+            [self.label(row["method"]), row["dataset"], *map(row.get, figures)] for row in rows
+        ]
 
     def by_dataset(self) -> tuple[list[str], list[list[Any]]]:
         header = [
@@ -160,7 +171,7 @@ def _bracketed(bounds: list[float] | None) -> str | None:
 def _rounded(value: Any) -> Any:
     """To the five decimals that the task's own script prints."""
     if isinstance(value, dict):
-        return {key: _rounded(item) for key, item in value.items()}
+        return {key: item if "threshold" in key else _rounded(item) for key, item in value.items()}
     if isinstance(value, list):
         return list(map(_rounded, value))
     return round(value, 5) if isinstance(value, float) else value

@@ -25,7 +25,10 @@ def lexicon_digest() -> str:
     """Of all the tables, and of the tokeniser's."""
     folders = (files("sts_spark.lexicon") / "data", files("sts_spark.text"))
     tables = [
-        f for folder in folders for f in folder.iterdir() if f.name.endswith((".npz", ".txt"))
+        f
+        for folder in folders
+        for f in folder.iterdir()
+        if f.name.endswith((".npz", ".txt", ".json"))
     ]
     return digest(b"".join(file.read_bytes() for file in sorted(tables, key=lambda f: f.name)))
 

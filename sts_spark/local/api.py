@@ -11,6 +11,7 @@ from sts_spark.io.tables import cells
 from sts_spark.io.tables.table import check_free
 from sts_spark.local.frames import as_frame
 from sts_spark.methods.scorer import Model
+from sts_spark.training import rated_sample as samples
 
 
 def score(table: Any, a: Any, b: Any, names: Sequence[str], model: Model) -> Any:
@@ -26,3 +27,8 @@ def evaluate(table: Any, asked: Question) -> Any:
     columns = {name: frame.column(name) for name in asked.columns}
     rated = RatedPairs.of_columns(columns, np.arange(len(frame)), asked)
     return frame.of_table(correlation.as_table(rated, asked))
+
+
+def rated_sample(table: Any, names: Sequence[Any], positive: Sequence[str]) -> samples.Sample:
+    frame, (a, b, gold) = as_frame(table), names
+    return samples.of_columns(frame.text(a), frame.text(b), frame.column(gold), positive)

@@ -81,7 +81,7 @@ def open_class_words(tokens: Array) -> Array:
 
 
 def token_inverse_norms(texts: TextBatch) -> Array:
-    return inverse_norms(texts.types, texts.parts["word_vectors"]).take(texts.tokens.ids)
+    return inverse_norms(texts.types, texts.vectors).take(texts.tokens.ids)
 
 
 def _lccw_share(sides: Ragged, pairs: Array) -> Array:

@@ -6,9 +6,12 @@ from typing import Any, NamedTuple
 
 from sts_spark.analysis.aligner.board import Reason
 from sts_spark.analysis.aligner.stages import links
+from sts_spark.analysis.canonical import CanonicalBatch
 from sts_spark.analysis.coverage import unknown_words
+from sts_spark.analysis.facts.leftovers import relinked
 from sts_spark.analysis.pairs import PairBatch
 from sts_spark.io.terminal import cell_text, printable, table
+from sts_spark.methods.blend.reasons import reasons
 from sts_spark.methods.registry import METHODS, Method
 
 
@@ -29,10 +32,13 @@ class Explanation:
     second: list[Word]
     features: dict[str, float]
     """What a supervised method saw."""
+    reasons: list[str]
+    """Where it found the texts to conflict, in words."""
 
     def __repr__(self) -> str:
         tables = (table(header, rows) for header, rows in self._tables())
-        return "\n\n".join([self._headline(), *tables, "\n".join(map(printable, self._notes()))])
+        lead = "\n".join([*map(printable, self.reasons), self._headline()])
+        return "\n\n".join([lead, *tables, "\n".join(map(printable, self._notes()))])
 
     def _repr_html_(self) -> str:
         def row(cells: list[Any], tag: str) -> str:
@@ -43,9 +49,12 @@ class Explanation:
             for header, rows in self._tables()
         )
         notes = "".join(f"<p>{escape(note)}</p>" for note in self._notes())
+        lead = "".join(
+            f"<p><b>{escape(line)}</b></p>" for line in [*self.reasons, self._headline()]
+        )
         style = "display: flex; flex-wrap: wrap; gap: 2em; align-items: start"
         return (
-            f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{escape(self._headline())}</b></p>'
+            f'<div class="tex2jax_ignore mathjax_ignore">{lead}'
             f'<div style="{style}">{tables}</div>{notes}</div>'
         )
 
@@ -80,20 +89,29 @@ def explain(pair: PairBatch, name: str) -> Explanation:
     seen = method.as_seen(pair)
     words, split = _words(seen, method), seen.texts.tokens.offsets[1]
     values = {feature: float(column[0]) for feature, column in features.items()}
-    return Explanation(name, score, words[:split], words[split:], values)
+    return Explanation(name, score, words[:split], words[split:], values, reasons(seen))
 
 
 def _words(pair: PairBatch, method: Method) -> list[Word]:
     first, second = pair.texts.tokens.to_lists()
     texts = first + second
     partners: list[list[str]] = [[] for _ in texts]
-    reasons = [""] * len(texts)
+    why = [""] * len(texts)
     for i, j, reason in links(pair).tolist():
         for own, other in ((i, j), (j, i)):
             partners[own].append(texts[other])
-            reasons[own] = reasons[own] or Reason(reason).name.lower().replace("_", " ")
+            why[own] = why[own] or _worded(reason)
+    if isinstance(pair.texts, CanonicalBatch):
+        sides, notes, _ = relinked(pair)
+        for i, (j, reason) in enumerate(zip(sides.values["partner"], notes["reason"], strict=True)):
+            if reason or (j < 0 and sides.values["is_content"][i]):
+                partners[i], why[i] = ([texts[j]], _worded(reason)) if reason else ([], "")
     weights = [None] * len(texts)
     if method.word_weights:
         weights = method.word_weights(pair).astype(float).tolist()
     unknown = unknown_words(pair.texts).tolist()
-    return list(map(Word, texts, weights, map(" ".join, partners), reasons, unknown))
+    return list(map(Word, texts, weights, map(" ".join, partners), why, unknown))
+
+
+def _worded(reason: int) -> str:
+    return Reason(reason).name.lower().replace("_", " ")

@@ -1,6 +1,6 @@
 """What each method is. One spelling serves the command line, Python, SQL and the output column."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from sts_spark.kernels.compiler import kernel
 from sts_spark.methods import asobek, baseline, bit, transformer
 from sts_spark.methods.blend import alignment_stats
 from sts_spark.methods.blend import score as blend
+from sts_spark.model.options import Options
 from sts_spark.model.parts import BLEND_INPUTS, Parts, missing
 from sts_spark.text.units import NGRAM_UNITS
 
@@ -36,6 +37,8 @@ class Method(NamedTuple):
     """For the tokens of each side, as seen."""
     features: Callable[[PairBatch], dict[str, Array]] | None = None
     """What a supervised method is fitted on."""
+    options: tuple[str, ...] = ()
+    """Those that it heeds."""
     aligns: bool = False
     batch_bytes: int = 1_000_000
     """Of text. More spreads the cost of a call over more tokens; less stays in the cache."""
@@ -67,6 +70,7 @@ def _summing(weighting: bit.Weighting, shown: bit.Weighting, *parts: str) -> Met
         lowest=-1.0,
         embed=partial(bit.summed_vectors, weighting=weighting),
         word_weights=word_weights,
+        options=("spelling", "stop_words", "weights", *("senses", "parse") * ("concepts" in parts)),
     )
 
 
@@ -75,6 +79,7 @@ def _aligning(formula: Callable[[PairBatch], Array], counted: Callable[[Array], 
         formula,
         ("paraphrases",),
         word_weights=lambda pairs: counted(aligned(pairs).values),
+        options=("spelling", "stop_words", "parse"),
         aligns=True,
         batch_bytes=_ALIGNED_BYTES,
     )
@@ -82,7 +87,10 @@ def _aligning(formula: Callable[[PairBatch], Array], counted: Callable[[Array], 
 
 def _ngram_runs(unit: str, n: int) -> dict[str, Method]:
     concat = Method(
-        partial(asobek.concatenated_cosine, n=n), (f"{unit}_vectors",), batch_bytes=250_000
+        partial(asobek.concatenated_cosine, n=n),
+        (f"{unit}_vectors",),
+        options=("weights",),
+        batch_bytes=250_000,
     )
 
     def summing(run: str) -> Method:
@@ -102,8 +110,9 @@ def _blend(name: str, *parts: str) -> Method:
     return Method(
         partial(blend.blend, name=name),
         (name, *(f"{name}_{part}" for part in BLEND_INPUTS), *parts),
-        highest=blend.HIGHEST,
-        as_seen=lambda pairs: blend.as_fitted(pairs, name),
+        highest=blend.BLENDS[name].highest,
+        options=parts,
+        as_seen=lambda pairs: blend.as_seen(pairs, name),
         word_weights=alignment_stats.token_weights,
         features=features,
         aligns=True,
@@ -120,8 +129,13 @@ METHODS = {
     "align_lccw": _aligning(bit.align_lccw, bit.open_class_words),
     **{k: run for unit, n in NGRAM_UNITS.items() for k, run in _ngram_runs(unit, n).items()},
     "blend": _blend("blend"),
+    "same": _blend("same"),
     "transformer": Method(
-        transformer.sentence_cosine, ("transformer",), -1.0, embed=transformer.sentence_vectors
+        transformer.sentence_cosine,
+        ("transformer",),
+        -1.0,
+        embed=transformer.sentence_vectors,
+        options=("transformer",),
     ),
     "blend_neural": _blend("blend_neural", "transformer"),
 }
@@ -153,6 +167,16 @@ def resolve_one(name: str, parts: Parts) -> str:
             f"Give one method here, not {name!r}. To score with several, use score_many."
         )
     return names[0]
+
+
+def refuse_unused(options: Options, names: Sequence[str]) -> None:
+    for option, default in vars(Options()).items():
+        users = [name for name, method in METHODS.items() if option in method.options]
+        if getattr(options, option) != default and not set(users) & set(names):
+            raise StsError(
+                f"--{option.replace('_', '-')} has no effect on {', '.join(names) or 'this job'}. "
+                f"Leave it out, or choose a --method that uses it: {', '.join(users)}."
+            )
 
 
 def listed(names: str | Iterable[str]) -> list[str]:

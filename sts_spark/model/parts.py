@@ -17,7 +17,7 @@ from sts_spark.model.vectors import Vectors
 from sts_spark.model.vocabulary import Vocabulary
 from sts_spark.text.units import UNITS
 
-BLENDS = ("blend", "blend_neural")
+BLENDS = ("blend", "blend_neural", "same")
 BLEND_INPUTS = ("word_vectors", "paraphrases")
 """A blend fitted on a model's own such parts keeps copies, so that nothing can change them."""
 

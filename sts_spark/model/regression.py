@@ -96,6 +96,11 @@ class Regression:
         )
 
 
+def logistic(log_odds: Array) -> Array:
+    chances: Array = 0.5 + 0.5 * np.tanh(log_odds / 2)
+    return chances
+
+
 def pair_hashes(first: Iterable[str], second: Iterable[str]) -> list[str]:
     """The same for either order of the texts. Model folders store them, so they never change."""
     pairs = (f"{a}\t{b}" if a < b else f"{b}\t{a}" for a, b in zip(first, second, strict=True))

@@ -39,6 +39,11 @@ class Vectors(Vocabulary):
         """An unknown type has no pieces."""
         return Embedding(_pieces(types, self), self.scales, self.table)
 
+    @property
+    def by_spelling(self) -> "Vectors":
+        """A trained table has no words that it merely spells."""
+        return self
+
     def check(self) -> None:
         super().check()
         width = max((*self.table.shape[-1:], 1))

@@ -18,6 +18,7 @@ from sts_spark.spark import blobs, column_types
 from sts_spark.spark.broadcast import shipped
 from sts_spark.spark.columns import named, text_of
 from sts_spark.spark.failures import reporting
+from sts_spark.training import rated_sample as samples
 
 _SCORES, _POSITION = "_sts_scores", "_sts_position"
 
@@ -65,6 +66,18 @@ def evaluate(df: DataFrame, asked: Question) -> DataFrame:
     rows = df.select(*map(named, asked.columns), F.monotonically_increasing_id().alias(_POSITION))
     summaries = rows.mapInArrow(reporting(summarise), blobs.SCHEMA)
     return blobs.merged(summaries, RatedPairs.merged).mapInArrow(reporting(conclude), schema)
+
+
+def rated_sample(df: DataFrame, names: Sequence[Any], positive: Sequence[str]) -> samples.Sample:
+    def sample(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        parts = (samples.of_columns(b["a"], b["b"], b["gold"], positive) for b in batches)
+        yield blobs.pack(reduce(samples.merged, parts, samples.Sample()))
+
+    rows = df.select(
+        *(text_of(df, n).alias(role) for n, role in zip(names, ("a", "b", "gold"), strict=True))
+    )
+    merged = blobs.merged(rows.mapInArrow(reporting(sample), blobs.SCHEMA), samples.merged)
+    return next(blobs.collect(merged), [])
 
 
 def _udf(spark: SparkSession, model: Model, names: Sequence[str]) -> Any:

@@ -57,13 +57,13 @@ def tokenise(texts: Strings, types: StringTable | None = None) -> Tokens:
     return Tokens.of_spans(*moses_spans(texts), types)
 
 
-def remembered_types() -> StringTable:
+def remembered_types(name: str = "tokens") -> StringTable:
     """This thread's table. When it is full it starts afresh, and the common words are soon back."""
-    types = getattr(_thread, "types", None)
-    if types is None or types.text_bytes > _thread.next_check:
+    types, next_check = getattr(_thread, name, (None, 0))
+    if types is None or types.text_bytes > next_check:
         if types is None or types.total_bytes > _MOST_BYTES:
-            types = _thread.types = StringTable()
-        _thread.next_check = types.text_bytes + _BYTES_BETWEEN_CHECKS
+            types = StringTable()
+        setattr(_thread, name, (types, types.text_bytes + _BYTES_BETWEEN_CHECKS))
     return types
 
 

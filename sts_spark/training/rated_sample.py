@@ -1,10 +1,13 @@
 """A seeded sample of rated pairs to fit on, which merges in any order."""
 
 import math
+from collections.abc import Collection
 from typing import NamedTuple
 
 import pyarrow as pa
 
+from sts_spark.evaluation.gold import gold_numbers
+from sts_spark.io.tables import cells
 from sts_spark.kernels.arrays import Array
 from sts_spark.model.regression import pair_hashes
 
@@ -29,6 +32,13 @@ def of(first: pa.Array, second: pa.Array, gold: Array, datasets: pa.Array) -> Sa
     rows = [row for row in zip(*columns, strict=True) if None not in row and not math.isnan(row[0])]
     keys = pair_hashes((row[1] for row in rows), (row[2] for row in rows))
     return [RatedPair(key, *row) for key, row in zip(keys, rows, strict=True)]
+
+
+def of_columns(
+    first: pa.Array, second: pa.Array, gold: pa.Array, positive: Collection[str]
+) -> Sample:
+    ratings = gold_numbers(gold, lambda _: "In the gold column", positive)
+    return settled(of(first, second, ratings, cells.repeated("all", len(ratings))))
 
 
 def merged(sample: Sample, more: Sample) -> Sample:

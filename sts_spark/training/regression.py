@@ -1,53 +1,111 @@
-"""Fitting a blend's parameters by ridge regression."""
+"""Fitting a quadratic by logistic regression, with a ridge penalty."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from sts_spark.kernels.arrays import Array
 from sts_spark.kernels.strings import Strings
-from sts_spark.model.regression import Regression
+from sts_spark.model.regression import Regression, logistic
 
-_PENALTY, _PRODUCT_PENALTY = 0.01, 0.3
 _MARKS = 12
 _FULL_WEIGHT = 200
 """A source with this many pairs counts as much as any larger one."""
+_ROWS_AT_ONCE = 4096
+_LEAST_CURVATURE = 0.01
+"""It keeps a step short where the fit is sure and wrong."""
+_MOST_STEPS, _SETTLED = 25, 0.01
 
 
-def fit_regression(
-    names: Sequence[str], features: Array, gold: Array, groups: Array, marks: Iterable[str] = ()
-) -> Regression:
-    """Each group of pairs gets an offset of its own while fitting, and the median one is kept.
+class Examples(NamedTuple):
+    features: Array
+    gold: Array
+    """From 0 to 1."""
+    groups: Array
+    """Each has an offset of its own while fitting.
 
     Datasets differ in how generous their raters were. Without the offsets, the regression would
     learn to tell them apart by length and the like, which carries over to no new dataset.
-    For the same reason each source, such as the headlines of all years, has an equal say.
     """
+    weights: Array
+
+    @staticmethod
+    def joined(*parts: "Examples") -> "Examples":
+        return Examples(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def take(self, rows: Array | slice) -> "Examples":
+        return Examples(*(column[rows] for column in self))
+
+
+class Penalties(NamedTuple):
+    linear: float
+    products: float
+
+
+def unfitted(names: Sequence[str], features: Array) -> Regression:
     size, deviations = len(names) + 1, np.maximum(features.std(axis=0), 1e-3)
-    weights = np.zeros((size, size))
-    fitted = Regression(
-        Strings.of(names), features.mean(axis=0), deviations, weights, Strings.of(marks)
+    return Regression(
+        Strings.of(names), features.mean(axis=0), deviations, np.zeros((size, size)), Strings.of([])
     )
-    first, second = (side[1:] for side in np.triu_indices(size))
-    terms, labels = fitted.terms(features).T, np.unique(groups)
-    members = [groups == label for label in labels]
-    moments = np.zeros((len(first) + 1, len(first) + 1))
-    for rows, share in zip(members, _group_weights(labels, np.sum(members, axis=1)), strict=True):
-        own = terms[:, rows]
-        moments += share * np.cov(own[first] * own[second], gold[rows], ddof=0)
-    penalties = np.where(first == 0, _PENALTY, _PRODUCT_PENALTY) * (1 + 300 / len(gold))
-    weights[first, second] = np.linalg.solve(
-        moments[:-1, :-1] + np.diag(penalties), moments[-1, :-1]
-    )
-    errors = gold - fitted.predict(features)
-    weights[0, 0] = np.median([errors[rows].mean() for rows in members])
-    return fitted
 
 
-def _group_weights(groups: Array, sizes: Array) -> Array:
-    """Each group's say in the fit."""
-    sources = np.unique([group.rpartition("/")[2] for group in groups], return_inverse=True)[1]
-    weights: Array = sizes / np.maximum(np.bincount(sources, sizes), _FULL_WEIGHT)[sources]
+def fit_regression(
+    prior: Regression, examples: Examples, strength: Penalties
+) -> tuple[Regression, dict[str, float]]:
+    """By Newton's method, with the penalty on leaving the prior. Also returns the groups' offsets.
+
+    The median offset becomes the constant.
+    """
+    first, second = (side[1:] for side in np.triu_indices(len(prior.weights)))
+    penalties = np.where(first == 0, *strength)
+    penalties = penalties * (1 + 300 / len(examples.gold))
+    labels = np.unique(examples.groups)
+    groups = [examples.take(examples.groups == label) for label in labels]
+    total, start = examples.weights.sum(), prior.weights[first, second]
+    slopes, offsets = start.copy(), np.full(len(groups), prior.weights[0, 0])
+    for _ in range(_MOST_STEPS):
+        sums = [_derivatives(prior, g, slopes, o) for g, o in zip(groups, offsets, strict=True)]
+        hessian, gradient = np.diag(penalties * total), penalties * total * (slopes - start)
+        for h, g in sums:  # Schur's complement takes the offsets out.
+            hessian += h[1:, 1:] - np.outer(h[0, 1:], h[0, 1:]) / h[0, 0]
+            gradient += g[1:] - h[0, 1:] * g[0] / h[0, 0]
+        change = np.linalg.solve(hessian, gradient)
+        slopes -= change
+        offsets -= [(g[0] - h[0, 1:] @ change) / h[0, 0] for h, g in sums]
+        if np.abs(change).max() < _SETTLED:
+            break
+    weights = np.zeros_like(prior.weights)
+    weights[first, second], weights[0, 0] = slopes, np.median(offsets)
+    return replace(prior, weights=weights), dict(
+        zip(labels.tolist(), offsets.tolist(), strict=True)
+    )
+
+
+def _derivatives(
+    prior: Regression, group: Examples, slopes: Array, offset: float
+) -> tuple[Array, Array]:
+    """The loss's Hessian and gradient, with the offset first."""
+    first, second = np.triu_indices(len(prior.weights))
+    hessian, gradient = np.zeros((len(first), len(first))), np.zeros(len(first))
+    for start in range(0, len(group.gold), _ROWS_AT_ONCE):
+        features, gold, _, weights = group.take(slice(start, start + _ROWS_AT_ONCE))
+        terms = prior.terms(features).T.copy()
+        products = terms[first] * terms[second]
+        predicted = logistic(offset + slopes @ products[1:])
+        curvature = weights * np.maximum(predicted * (1 - predicted), _LEAST_CURVATURE)
+        gradient += products @ (weights * (predicted - gold))
+        products *= np.sqrt(curvature)
+        hessian += products @ products.T
+    return hessian, gradient
+
+
+def equal_say(groups: Array) -> Array:
+    """A weight for each pair, so that each source, such as all years' headlines, counts alike."""
+    labels, of_pair = np.unique(groups, return_inverse=True)
+    sources = np.unique([label.rpartition("/")[2] for label in labels], return_inverse=True)[1]
+    weights: Array = 1 / np.maximum(np.bincount(sources[of_pair]), _FULL_WEIGHT)[sources[of_pair]]
     return weights / weights.sum()
 
 

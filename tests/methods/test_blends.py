@@ -2,10 +2,11 @@ import json
 import shutil
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
 import sts_spark
-from scripts.fit_blend import rated_pairs
+from scripts.public_data import rated_pairs
 from sts_spark import Model, StsError
 from sts_spark.analysis.words import TOKEN
 from sts_spark.kernels.ragged import Ragged
@@ -13,12 +14,12 @@ from sts_spark.lexicon.builtin import builtin
 from sts_spark.lexicon.dictionary import Dictionary
 from sts_spark.methods.blend.soft_alignment import cosines as vector_cosines
 from sts_spark.model.options import MINILM
-from sts_spark.model.regression import Regression
+from sts_spark.model.regression import Regression, logistic
 from sts_spark.model.sentence_model import sentence_source
 from sts_spark.model.subwords import wordllama
 from sts_spark.model.vectors import Embedding
 from sts_spark.text.tokens import Tokens
-from sts_spark.training.regression import fit_regression
+from sts_spark.training.regression import Examples, Penalties, fit_regression, unfitted
 from tests import invented, naive
 from tests.table_files import delimited
 
@@ -66,6 +67,7 @@ def test_the_blend_notices_meaning_numbers_and_negation():
     ]
     same, paraphrase, number, negated, unrelated = BUILTIN.score([text] * 5, others)
     assert same == 5 > paraphrase > number > 2 > 1 > unrelated
+    assert negated < paraphrase
     assert negated < BUILTIN.score([text], [text.replace("bought", "just bought")])[0]
 
 
@@ -94,13 +96,18 @@ def test_the_blend_overlooks_case_and_marks_but_not_symbols_or_order():
 )
 def test_the_blend_knows_antonyms_and_hypernyms(a, b, antonyms, gains):
     seen = BUILTIN.explain(a, b).features
-    assert (seen["antonyms"] > 0, seen["missed_weight"] < 0.25) == (antonyms, gains)
+    assert (seen["canonical_antonyms"] > 0, seen["canonical_missed_weight"] < 0.25) == (
+        antonyms,
+        gains,
+    )
 
 
 def test_one_negation_or_antonym_counts_for_less_in_a_paragraph():
     padding = " word" * 97
-    seen = BUILTIN.explain(f"Prices never rose{padding}", f"Prices just fell{padding}").features
-    assert (seen["negation"], seen["antonyms"]) == pytest.approx((1 / 4, np.log1p(1 / 16)))
+    seen = BUILTIN.explain(f"Prices rose, never{padding}", f"Prices fell, just{padding}").features
+    assert (seen["canonical_negation"], seen["canonical_antonyms"]) == pytest.approx(
+        (1 / 4, np.log1p(1 / 16))
+    )
 
 
 def test_nearest_cosines_are_numpys():
@@ -143,9 +150,9 @@ def test_the_fit_finds_a_product_under_each_datasets_own_offset():
     features = np.random.default_rng(0).uniform(-1, 1, (2, 6000))
     groups, truth = np.arange(6000) % 3, 2 + features[0] + features[0] * features[1]
     features = features.T.copy()
-    fitted = fit_regression(
-        "xy", features, truth + np.array([-1, 0, 2])[groups], groups.astype(str)
-    )
+    gold = logistic(truth + np.array([-1, 0, 2])[groups])
+    examples = Examples(features, gold, groups.astype(str), np.ones(6000))
+    fitted, _ = fit_regression(unfitted("xy", features), examples, Penalties(1e-4, 1e-4))
     for regression in (fitted, Regression.from_json(fitted.to_json())):
         assert np.std(regression.predict(features) - truth) < 0.1
         assert np.mean(regression.predict(features)) == pytest.approx(2, abs=0.03)
@@ -188,7 +195,7 @@ def test_fit_learns_the_users_own_notion_and_keeps_its_parts(
     )
     folder = shutil.copytree(model_path, tmp_path / "model")
     out = job("fit", tmp_path / "in.csv", "--model", folder).out
-    before, *after = (float(line.split("|")[2]) for line in out.splitlines()[2:5])
+    before, *after = (float(line.split("|")[2]) for line in out.splitlines()[4:7])
     assert before < 0.6 < 0.9 < min(after)
     scores = Model.load(folder).score(a, b)
     job(
@@ -209,6 +216,48 @@ def test_fit_learns_the_users_own_notion_and_keeps_its_parts(
         "was fitted on pairs of in" in job("evaluate", tmp_path / "in.csv", "--model", folder).out
     )
     assert "--overwrite" in refusal("fit", tmp_path / "in.csv", "--model", folder)
+
+
+def _plausible_pairs():
+    """All are near copies, as the pairs that people label are."""
+    texts = invented.sentences(150)
+    return {
+        "a": texts * 2,
+        "b": [t + " Yes" for t in texts] + [t + " No" for t in texts],
+        "label": ["yes"] * 150 + ["no"] * 150,
+    }
+
+
+@pytest.mark.parametrize("kind", ["arrow", pytest.param("spark", marks=pytest.mark.spark)])
+def test_a_fit_on_plausible_pairs_gives_unrelated_ones_little(kind, tmp_path, request):
+    rated = pa.table(_plausible_pairs())
+    if kind == "spark":
+        rated = request.getfixturevalue("spark").createDataFrame(rated.to_pandas())
+    model = sts_spark.fit(rated, "a", "b", "label", path=tmp_path / "m", method="blend,same")
+    scores = model.score_many(
+        "Interest rates rose.", ["A poodle sleeps.", "Blue kettle"], "blend,same"
+    )
+    assert scores["blend"].max() < 1
+    assert scores["same"].max() < 0.1
+    assert model.signature("same") != BUILTIN.signature("same")
+
+
+def test_a_fit_that_does_worse_is_not_stored(tmp_path, capsys):
+    a, b = invented.pairs(80)
+    rated = pa.table({"a": [*a, a[0]], "b": [*b, a[0].upper() + " x"]})
+    rated = rated.append_column("gold", [BUILTIN.score(rated["a"], rated["b"])])
+    model = sts_spark.fit(rated, "a", "b", path=tmp_path / "m")
+    assert "Kept the built-in fit" in capsys.readouterr().err
+    np.testing.assert_array_equal(model.score(a, b), BUILTIN.score(a, b))
+
+
+def test_an_option_that_no_chosen_method_uses_is_refused(job, refusal, rated, tmp_path):
+    assert "no effect on blend" in refusal("score", rated, "--weights", "idf")
+    assert "word_ic" in refusal("evaluate", rated, "--method", "word_sum", "--senses", "lesk")
+    assert "--transformer" in refusal(
+        "fit", rated, "--model", tmp_path / "m", "--transformer", "x/y"
+    )
+    assert "word_sum" in job("score", rated, "--weights", "idf", "--method", "blend,word_sum").out
 
 
 def test_fit_needs_enough_pairs(refusal, tmp_path):

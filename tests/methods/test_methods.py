@@ -271,7 +271,11 @@ def test_built_in_parts_are_signed_by_their_content(monkeypatch, tmp_path):
 
 
 def test_an_explanation_renders_in_a_notebook_as_text():
-    page = Model.load().explain("A <b>dog</b> barks.", "The dog <script> barked")._repr_html_()
+    page = (
+        Model.load()
+        .explain("A <b>dog</b> barks.", "The dog <script> barked", "align")
+        ._repr_html_()
+    )
     assert "<td>barked</td>" in page
     assert "<td>&lt;</td>" in page
     assert "<script" not in page

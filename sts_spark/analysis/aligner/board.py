@@ -32,6 +32,14 @@ class Reason(IntEnum):
     SAME_STEM = 6
     PARAPHRASE = 7
     NEIGHBOURS = 8
+    # The blends and `same` go on to these.
+    SAME_MEANING = 9
+    SAME_VALUE = 10
+    NEAR_SPELLING = 11
+    COMPOUND = 12
+    ABBREVIATION = 13
+    NEGATED_OPPOSITE = 14
+    CONVERSE = 15
 
 
 class Board(NamedTuple):

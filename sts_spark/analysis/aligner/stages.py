@@ -77,7 +77,6 @@ def _way(tokens: Array, one: Span, other: Span) -> _Way:
 
 @step
 def _comes_first(tokens: Array, keys: Array, a: Span, b: Span) -> bool:
-    """A fixed order for the two texts, so that swapping them cannot change how ties fall."""
     if a.end - a.start != b.end - b.start:
         return a.end - a.start < b.end - b.start
     for k in range(a.end - a.start):
@@ -87,6 +86,14 @@ def _comes_first(tokens: Array, keys: Array, a: Span, b: Span) -> bool:
         if first.lemma != second.lemma:
             return keys[first.lemma] < keys[second.lemma]
     return True
+
+
+@inline
+def in_fixed_order(tokens: Array, keys: Array, offsets: Array, side: int) -> tuple[Span, Span]:
+    """The pair that starts at this side, so that swapping its texts cannot change how ties fall."""
+    a = Span(offsets[side], offsets[side + 1], 0)
+    b = Span(offsets[side + 1], offsets[side + 2], 1)
+    return (a, b) if _comes_first(tokens, keys, a, b) else (b, a)
 
 
 @kernel
@@ -102,10 +109,7 @@ def _align_pairs(
 ) -> None:
     tokens = board.tokens
     for side in range(0, len(offsets) - 1, 2):
-        a = Span(offsets[side], offsets[side + 1], 0)
-        b = Span(offsets[side + 1], offsets[side + 2], 1)
-        if not _comes_first(tokens, keys, a, b):
-            a, b = b, a
+        a, b = in_fixed_order(tokens, keys, offsets, side)
         prefetch_paraphrases(tokens, paraphrases, Span(offsets[side], offsets[side + 2], 0))
         ways = _way(tokens, a, b), _way(tokens, b, a)
         nodes = 0

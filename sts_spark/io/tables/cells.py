@@ -43,6 +43,7 @@ def as_text(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     if pa.types.is_float16(kind):
         column = column.cast(pa.float32())
     text = column.cast(TEXT)
+    text.validate(full=True)
     if pa.types.is_timestamp(kind):
         return pc.replace_substring_regex(
             pc.replace_substring(text, " ", "T"), r"([-+]\d\d)(\d\d)$", r"\1:\2"

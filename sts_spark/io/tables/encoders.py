@@ -1,11 +1,13 @@
 """From batches to the content of an output file."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, BinaryIO
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sts_spark.errors import StsError
 from sts_spark.io import compression
 from sts_spark.io.tables import cells, delimited, formulas
 from sts_spark.io.tables.batch import Batch
@@ -29,7 +31,8 @@ class Encoder:
         batch.tally.counts["wrote"] += batch.size
         if self.form == "parquet":
             return batch.table(self.schema)
-        return compression.compress(self.lines(batch), self.name)
+        with written_as_text(batch):
+            return compression.compress(self.lines(batch), self.name)
 
     def lines(self, batch: Batch) -> bytes:
         if self.form == "jsonl":
@@ -71,6 +74,18 @@ class Encoder:
                     held = []
             if held:
                 writer.write_table(pa.concat_tables(held))
+
+
+@contextmanager
+def written_as_text(batch: Batch) -> Iterator[None]:
+    """Parquet can hold strings that are not UTF-8, and times in zones that do not exist."""
+    try:
+        yield
+    except pa.ArrowInvalid as error:
+        rows = f"{batch.place} {batch.lines[0]} or one soon after"
+        raise StsError(
+            f"{rows} has a value with no form as text ({error}). Write Parquet."
+        ) from None
 
 
 def _json_lines(batch: Batch) -> bytes:

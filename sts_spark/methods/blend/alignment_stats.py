@@ -4,11 +4,12 @@ A word's *weight* is its informativeness, and its *mass* is that times the lengt
 *credit*, from 0 to 1, is how well the other text makes up for it, and the rest of it is *missed*.
 """
 
-from typing import Any
-
 import numpy as np
 
 from sts_spark.analysis.aligner.stages import aligned
+from sts_spark.analysis.canonical import CanonicalBatch
+from sts_spark.analysis.facts.conflicts import findings
+from sts_spark.analysis.facts.leftovers import relinked
 from sts_spark.analysis.pairs import PairBatch
 from sts_spark.analysis.texts import cached_per_batch
 from sts_spark.analysis.vector_sums import inverse_norms
@@ -21,12 +22,13 @@ from sts_spark.methods.blend.relations import relations_across
 from sts_spark.methods.blend.soft_alignment import Cosines, cosines
 
 _NUMERAL_WEIGHT = 3
+_CHANCE_SPELLING = 0.3
 _HYPERNYM_CREDIT = 0.7
 """The part of what its nearest vector leaves uncredited that a hypernym or hyponym makes up."""
 
 STATS = record_type(
     float32="""
-        words stop_words stop_word_credit negations antonyms stray_numbers stray_names
+        words unknown_words stop_words stop_word_credit negations antonyms stray_numbers stray_names
         aligned_weight aligned_mass displacement missed_weight missed_mass
         mass squared_mass squared_missed_mass credited_squared_mass
     """
@@ -34,21 +36,46 @@ STATS = record_type(
 
 
 @cached_per_batch
+def linked(pairs: PairBatch) -> Ragged:
+    """The tokens of each side, with all the partners that they will get."""
+    if isinstance(pairs.texts, CanonicalBatch):
+        findings(pairs)
+    return aligned(pairs)
+
+
+@cached_per_batch
 def vector_cosines(pairs: PairBatch) -> Cosines:
-    return cosines(aligned(pairs), _inverse_norms(pairs), pairs.texts.embedding)
+    return cosines(linked(pairs), _inverse_norms(pairs), pairs.texts.embedding)
 
 
+@cached_per_batch
+def gaps(pairs: PairBatch) -> Array:
+    """For each side's tokens, one less their credit."""
+    sides, nearest = linked(pairs), vector_cosines(pairs).nearest
+    notes = relinked(pairs).notes if isinstance(pairs.texts, CanonicalBatch) else None
+    found = np.empty_like(nearest)
+    _gaps(sides.values, nearest, _relations(pairs), notes, found)
+    return found
+
+
+@cached_per_batch
 def alignment_stats(pairs: PairBatch) -> Array:
     """The `STATS` of each side."""
-    sides, nearest = aligned(pairs), vector_cosines(pairs).nearest
+    sides = linked(pairs)
     stats = np.zeros(sides.size, STATS)
-    relations = relations_across(sides)
-    _add_up(sides, token_weights(pairs), _inverse_norms(pairs), nearest, relations, stats)
+    _add_up(
+        sides, token_weights(pairs), _inverse_norms(pairs), gaps(pairs), _relations(pairs), stats
+    )
     return stats
 
 
+@cached_per_batch
+def _relations(pairs: PairBatch) -> Array:
+    return relations_across(linked(pairs))
+
+
 def _inverse_norms(pairs: PairBatch) -> Array:
-    return inverse_norms(pairs.texts.types, pairs.texts.parts["word_vectors"])
+    return inverse_norms(pairs.texts.types, pairs.texts.vectors)
 
 
 @cached_per_batch
@@ -67,13 +94,18 @@ def _weigh(tokens: Array, weights: Array) -> None:
         weights[i] = token.informativeness * np.float32(factor)
 
 
-@inline
-def _gap(token: Any, nearest: float, relations: int) -> float:
-    """One less the token's credit."""
-    if token.partner >= 0 or relations & SAME:
-        return 0.0
-    gap = max(1.0 - nearest, 0.0)
-    return gap * (1 - _HYPERNYM_CREDIT) if relations & HYPERNYM else gap
+@kernel
+def _gaps(
+    tokens: Array, nearest: Array, relations: Array, notes: Array | None, gaps: Array
+) -> None:
+    for i, token in enumerate(tokens):
+        credit = nearest[i]
+        if notes is not None:
+            credit = max(credit, (notes[i].spelling - _CHANCE_SPELLING) / (1 - _CHANCE_SPELLING))
+        gap = max(1 - credit, 0.0) * select(
+            (relations[i] & HYPERNYM) > 0, 1 - _HYPERNYM_CREDIT, 1.0
+        )
+        gaps[i] = gap * ((token.partner < 0) & ((relations[i] & SAME) == 0))
 
 
 @inline
@@ -87,7 +119,7 @@ def _add_up(
     sides: Ragged,
     weights: Array,
     inverse_norms: Array,
-    nearest: Array,
+    gaps: Array,
     relations: Array,
     stats: Array,
 ) -> None:
@@ -96,10 +128,11 @@ def _add_up(
             token, weight = sides.values[i], weights[i]
             inverse = inverse_norms[token.type]
             mass = np.float64(weight) / inverse if inverse > 0 else 0.0
-            gap = _gap(token, nearest[i], relations[i])
+            gap = np.float64(gaps[i])
             is_stop_word = token.is_word & ~token.is_content
 
             own.words += token.is_word
+            own.unknown_words += token.is_word & (token.dictionary_lemma < 0) & (token.numeral == 0)
             own.stop_words += is_stop_word
             own.stop_word_credit += is_stop_word * (1 - gap)
             own.negations += token.is_negation

@@ -1,101 +1,57 @@
-"""What the blends look at. Every feature is symmetric, and 0 where it would be undefined."""
+"""What the supervised methods look at. Every feature is symmetric, and 0 where it is undefined.
 
-import math
-from collections.abc import Sequence
-from typing import Any
+A stored fit names its features, so none ever changes its meaning.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
+from sts_spark.analysis.canonical import canonical
 from sts_spark.analysis.pairs import PairBatch
 from sts_spark.analysis.texts import cached_per_batch
-from sts_spark.kernels.arrays import Array, record_type
-from sts_spark.kernels.compiler import inline, kernel
-from sts_spark.methods.blend.alignment_stats import alignment_stats, vector_cosines
+from sts_spark.kernels.arrays import Array
+from sts_spark.methods.blend import facts
+from sts_spark.methods.blend.overlap import OVERLAP, overlap_features
 from sts_spark.methods.transformer import sentence_cosine
 
-_LONG_SENTENCE = 25
-_MIDDLING_COSINE = 0.3
 
-OVERLAP = record_type(
-    float64="""
-        cosine leftover_cosine length specificity aligned_weight aligned_mass displacement
-        missed_weight missed_mass missed_share credited_share stop_word_share
-        stray_numbers_least stray_numbers_most stray_names negation antonyms
-    """
+class Group(NamedTuple):
+    names: tuple[str, ...]
+    measure: Callable[[PairBatch], Array]
+    is_canonical: bool = True
+
+
+AS_WRITTEN = Group(OVERLAP.names or (), overlap_features, is_canonical=False)
+SHARED = Group(tuple(f"canonical_{name}" for name in AS_WRITTEN.names), overlap_features)
+CONFLICTS = Group(facts.CONFLICTS, facts.conflict_features)
+ORDER = Group(facts.ORDER, facts.order_features)
+NEURAL = Group(
+    ("transformer",), lambda pairs: np.nan_to_num(sentence_cosine(pairs))[:, None], False
 )
-FEATURES = (*(OVERLAP.names or ()), "transformer")
+_GROUPS = (AS_WRITTEN, SHARED, CONFLICTS, ORDER, NEURAL)
+FEATURES = frozenset(name for group in _GROUPS for name in group.names)
 
 
 def measure(pairs: PairBatch, names: Sequence[str]) -> Array:
     """A row for each pair, and a column for each name."""
-    columns = [
-        np.nan_to_num(sentence_cosine(pairs)) if name == "transformer" else overlap(pairs)[name]
-        for name in names
-    ]
-    return np.stack(columns, axis=1)
+    groups, columns = _plan(tuple(names))
+    return np.concatenate([_measured(pairs, group) for group in groups], axis=1).take(columns, 1)
+
+
+def is_canonical(names: tuple[str, ...]) -> bool:
+    return any(group.is_canonical for group in _plan(names)[0])
 
 
 @cached_per_batch
-def overlap(pairs: PairBatch) -> Array:
-    features = np.empty(pairs.size, OVERLAP)
-    cosines = vector_cosines(pairs)
-    _overlap(alignment_stats(pairs), cosines.whole, cosines.leftover, features)
-    return features
+def _measured(pairs: PairBatch, group: Group) -> Array:
+    return group.measure(canonical(pairs) if group.is_canonical else pairs)
 
 
-@inline
-def _ratio(part: float, whole: float) -> float:
-    return np.float64(part) / whole if whole > 0 else 0.0
-
-
-@inline
-def _both(first: float, second: float) -> float:
-    return np.float64(first) + second
-
-
-@inline
-def _set_levels(f: Any, a: Any, b: Any) -> None:
-    """The fit saw only sentences, so a long text's amounts are scaled down to one's."""
-    scale = 1 / max(_both(a.words, b.words) / (2 * _LONG_SENTENCE), 1.0)
-    f.length = (math.log1p(scale * a.words) + math.log1p(scale * b.words)) / 2
-    f.aligned_weight = math.log1p(scale * _both(a.aligned_weight, b.aligned_weight))
-    f.aligned_mass = math.log1p(scale * _both(a.aligned_mass, b.aligned_mass))
-    f.missed_weight = math.log1p(scale * max(a.missed_weight, b.missed_weight))
-    f.missed_mass = (math.log1p(scale * a.missed_mass) + math.log1p(scale * b.missed_mass)) / 2
-    f.stray_numbers_least = math.log1p(scale * min(a.stray_numbers, b.stray_numbers))
-    f.stray_numbers_most = math.log1p(scale * max(a.stray_numbers, b.stray_numbers))
-    f.stray_names = math.log1p(scale * max(a.stray_names, b.stray_names))
-    f.negation = scale * ((a.negations > 0) != (b.negations > 0))
-    # Scaled twice, as antonyms that meet by chance grow with the product of the lengths.
-    f.antonyms = math.log1p(min(scale**2 * max(a.antonyms, b.antonyms), 1.0))
-
-
-@inline
-def _set_shares(f: Any, a: Any, b: Any) -> None:
-    f.specificity = max(_ratio(a.mass, a.words), _ratio(b.mass, b.words))
-    f.displacement = _ratio(
-        _both(a.displacement, b.displacement), _both(a.aligned_weight, b.aligned_weight)
-    )
-    f.missed_share = math.sqrt(
-        max(
-            _ratio(a.squared_missed_mass, a.squared_mass),
-            _ratio(b.squared_missed_mass, b.squared_mass),
-        )
-    )
-    f.credited_share = max(
-        _ratio(a.credited_squared_mass, a.squared_mass),
-        _ratio(b.credited_squared_mass, b.squared_mass),
-    )
-    f.stop_word_share = _ratio(
-        _both(a.stop_word_credit, b.stop_word_credit), _both(a.stop_words, b.stop_words)
-    )
-
-
-@kernel
-def _overlap(stats: Array, cosines: Array, leftover_cosines: Array, features: Array) -> None:
-    for pair, f in enumerate(features):
-        cosine, leftover = cosines[pair], leftover_cosines[pair]
-        f.cosine = 0.0 if math.isnan(cosine) else cosine
-        f.leftover_cosine = _MIDDLING_COSINE if math.isnan(leftover) else leftover
-        _set_levels(f, stats[2 * pair], stats[2 * pair + 1])
-        _set_shares(f, stats[2 * pair], stats[2 * pair + 1])
+@cache
+def _plan(names: tuple[str, ...]) -> tuple[list[Group], Array]:
+    groups = [group for group in _GROUPS if set(group.names) & set(names)]
+    offered = [name for group in groups for name in group.names]
+    return groups, np.array([offered.index(name) for name in names])

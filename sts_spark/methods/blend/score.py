@@ -1,25 +1,63 @@
-"""A blend's score: its regression, and the two cases that need none."""
+"""A supervised method's score: its regression, and the cases that need none."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from sts_spark.analysis.aligner.stages import aligned
+from sts_spark.analysis.canonical import canonical
 from sts_spark.analysis.pairs import PairBatch
 from sts_spark.analysis.texts import TextBatch, cached_per_batch
 from sts_spark.errors import StsError
 from sts_spark.kernels.arrays import Array
 from sts_spark.kernels.compiler import inline, kernel
 from sts_spark.kernels.ragged import Ragged
-from sts_spark.methods.blend.features import FEATURES, measure
+from sts_spark.methods.blend.features import (
+    CONFLICTS,
+    FEATURES,
+    NEURAL,
+    ORDER,
+    SHARED,
+    is_canonical,
+    measure,
+)
 from sts_spark.model.options import Options
 from sts_spark.model.parts import BLEND_INPUTS, Parts
+from sts_spark.model.regression import Regression, logistic
 
-HIGHEST = 5.0
 _PLAIN = Options()
 
 
+class Blend(NamedTuple):
+    highest: float
+    features: Sequence[str]
+    """What a new built-in fit uses."""
+    conflict_factor: float = 1.0
+    """A conflict leaves this much of the score, however much else agrees."""
+
+    def predict(self, fitted: Regression, features: Array) -> Array:
+        """A fit on the texts as written, as older folders hold, gives its scores directly."""
+        if not is_canonical(fitted.names):
+            return fitted.predict(features)
+        scores = self.highest * logistic(fitted.predict(features))
+        if self.conflict_factor < 1:
+            scores[features[:, fitted.names.index("conflict")] > 0] *= self.conflict_factor
+        return scores
+
+
+_IDLE = ("canonical_specificity", "canonical_missed_mass", "canonical_stray_numbers_most")
+_GRADED = [name for name in (*SHARED.names, *CONFLICTS.names) if name not in _IDLE]
+BLENDS = {
+    "blend": Blend(5.0, _GRADED),
+    "blend_neural": Blend(5.0, [*_GRADED, *NEURAL.names]),
+    "same": Blend(1.0, [*SHARED.names, *CONFLICTS.names, *ORDER.names], conflict_factor=0.3),
+}
+
+
 def blend(pairs: PairBatch, name: str) -> Array:
-    scores = pairs.texts.parts[name].predict(inputs(pairs, name))
-    _settle_plain_cases(aligned(as_fitted(pairs, name)), scores)
+    scores = BLENDS[name].predict(pairs.texts.parts[name], inputs(pairs, name))
+    _settle_plain_cases(aligned(as_seen(pairs, name)), BLENDS[name].highest, scores)
     return scores
 
 
@@ -30,9 +68,10 @@ def inputs(pairs: PairBatch, name: str) -> Array:
     return measure(as_fitted(pairs, name), names)
 
 
-def feature_names(name: str) -> list[str]:
-    """What a new fit of this blend uses."""
-    return [feature for feature in FEATURES if feature != "transformer" or name == "blend_neural"]
+def as_seen(pairs: PairBatch, name: str) -> PairBatch:
+    """The pairs whose tokens the features come from."""
+    fitted = as_fitted(pairs, name)
+    return canonical(fitted) if is_canonical(pairs.texts.parts[name].names) else fitted
 
 
 def as_fitted(pairs: PairBatch, name: str) -> PairBatch:
@@ -75,7 +114,7 @@ def _say_the_same(a: Array, b: Array) -> bool:
 
 
 @kernel
-def _settle_plain_cases(sides: Ragged, scores: Array) -> None:
+def _settle_plain_cases(sides: Ragged, highest: float, scores: Array) -> None:
     tokens, offsets = sides
     for pair in range(len(scores)):
         a = tokens[offsets[2 * pair] : offsets[2 * pair + 1]]
@@ -83,4 +122,4 @@ def _settle_plain_cases(sides: Ragged, scores: Array) -> None:
         if not (_has_words(a) and _has_words(b)):
             scores[pair] = np.nan
         elif _say_the_same(a, b):
-            scores[pair] = HIGHEST
+            scores[pair] = highest

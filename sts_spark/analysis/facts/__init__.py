@@ -1,0 +1,1 @@
+"""Where two aligned texts differ in their facts: quantities, codes, names, polarity and roles."""
