@@ -4,7 +4,7 @@ BIN = $(VENV)/bin
 # The slow targets need public data: see docs/development.md.
 DATA = $(or $(STS_SPARK_DATA),$(error Set STS_SPARK_DATA to the data folder))
 
-.PHONY: install demo test lint test-bounds test-cluster test-spark3 fuzz bench accuracy scale lexicon blend
+.PHONY: install demo test lint test-bounds test-cluster test-spark3 fuzz bench accuracy scale lexicon blend ranker
 
 install: $(VENV)/installed
 	$(BIN)/sts-spark compile
@@ -62,3 +62,6 @@ lexicon: $(VENV)/installed-bench
 blend: $(VENV)/installed-bench
 	$(BIN)/python -m nltk.downloader wordnet
 	$(BIN)/python -m scripts.fit_blend $(DATA) $(ARGS)
+
+ranker: $(VENV)/installed-bench
+	$(BIN)/python -m scripts.fit_ranker $(DATA)

@@ -63,6 +63,8 @@ setup(
             "psutil",
             "sacremoses>=0.2",
             "scikit-learn",
+            "semhash",
+            "sparse-dot-topn",
         ],
     },
 )

@@ -44,7 +44,7 @@ _remembered_lines = cache(lines)
 
 @cache
 def pairs(data: Path | None, kind: str, seed: int) -> Pairs:
-    """Distinct texts of about 14 words, or 200. Neighbours are paired, so there is work to do."""
+    """Distinct texts of about 14 words, or 23, or 200. Neighbours are paired, to give work to do."""
     if kind == "accented":
         return Pairs(
             *([text.translate(_ACCENTS) for text in side] for side in pairs(data, "short", seed))
@@ -73,4 +73,5 @@ def _texts(path: Path, kind: str) -> Iterator[str]:
         if kind == "long":
             yield from [line] * (150 <= line.count(" ") <= 300)
         else:
-            yield from (text for text in _SENTENCE_END.split(line) if 6 <= text.count(" ") <= 19)
+            most = 19 if kind == "short" else 60
+            yield from (text for text in _SENTENCE_END.split(line) if 6 <= text.count(" ") <= most)

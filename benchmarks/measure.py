@@ -11,7 +11,7 @@ import psutil
 
 
 class Cost(NamedTuple):
-    seconds: int
+    seconds: float
     peak_mb: int
     """Summed proportional memory of the command, its JVM and its Python workers."""
     driver_mb: int
@@ -29,7 +29,7 @@ def measure(command: Sequence[str], every: float = 1.0) -> Cost:
             process.wait(every)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
-    return Cost(round(time.monotonic() - started), peak >> 20, driver >> 20)
+    return Cost(round(time.monotonic() - started, 2), peak >> 20, driver >> 20)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from importlib.resources import files
 from typing import Any
 
 import numpy as np
@@ -34,13 +35,26 @@ def _wordpiece(path: str | None = None) -> Any:
 
 
 @cache
-def model2vec(tokeniser_file: str | None = None) -> Scorer:
-    """WordPiece and 256 wide, as its potion models are, and in int8, which is its fastest."""
+def static_model(tokeniser_file: str | None = None, quantised: bool = True) -> Any:
+    """WordPiece and 256 wide, as model2vec's potion models are. Int8 is its fastest.
+
+    Each piece's vector is the sum of WordLlama's, so that it knows what the built-in model knows.
+    """
     from model2vec import StaticModel
 
-    tokeniser = _wordpiece(tokeniser_file)
-    table = np.random.default_rng(0).integers(-127, 128, (tokeniser.get_vocab_size(), 256), np.int8)
-    model = StaticModel(table, tokeniser)
+    tokeniser, source = _wordpiece(tokeniser_file), _wordllama()
+    pieces = [tokeniser.id_to_token(k) for k in range(tokeniser.get_vocab_size())]
+    encoded = source.tokenize([piece.removeprefix("##") for piece in pieces])
+    ids, masks = (np.array([getattr(e, key) for e in encoded]) for key in ("ids", "attention_mask"))
+    table = np.stack([mask @ source.embedding[row] for row, mask in zip(ids, masks, strict=True)])
+    if quantised:
+        table = np.rint(table * (127 / np.quantile(abs(table), 0.9999))).clip(-127, 127)
+    return StaticModel(table.astype(np.int8 if quantised else np.float32), tokeniser)
+
+
+@cache
+def model2vec(tokeniser_file: str | None = None) -> Scorer:
+    model = static_model(tokeniser_file)
 
     def score(a: list[str], b: list[str]) -> Any:
         return cosines(model.encode(a), model.encode(b))
@@ -54,12 +68,14 @@ def in_calls_of(size: int, score: Scorer) -> Scorer:
     )
 
 
-def wordllama() -> Scorer:
-    from importlib.resources import files
-
+def _wordllama() -> Any:
     from wordllama import WordLlama
 
-    model = WordLlama.load(cache_dir=str(files("wordllama")), disable_download=True)
+    return WordLlama.load(cache_dir=str(files("wordllama")), disable_download=True)
+
+
+def wordllama() -> Scorer:
+    model = _wordllama()
     return lambda a, b: cosines(model.embed(a), model.embed(b))
 
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from benchmarks import inputs, speed_core, speed_jobs, speed_spark
+from benchmarks import inputs, speed_core, speed_jobs, speed_search, speed_spark
 from benchmarks.race import one_core
 from sts_spark import Model
 from sts_spark.io.terminal import table
@@ -23,11 +23,12 @@ _TIMES = ["work", "seconds", "peer", "its seconds", "ratio"]
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--only", default="core,spark,start-up", help="of core, spark, start-up and corpus"
+        "--only", default="core,start-up,dedupe,match,spark,spark-match", help="or corpus"
     )
     parser.add_argument("--kinds", default=",".join(inputs.KINDS), help="of input, for one core")
     parser.add_argument("--model", help="for char* (default: train one on a little of the text)")
     parser.add_argument("--pairs", type=int, default=4_000_000, help="through Spark")
+    parser.add_argument("--rows", default="200000,1000000", help="to de-duplicate")
     parser.add_argument("--files", type=int, help="of the corpus, for its jobs (default: all)")
     parser.add_argument("--jobs", default="vocab,count-concepts,train", help="on the corpus")
     parser.add_argument("--repeats", type=int, default=3)
@@ -56,6 +57,13 @@ def _run(arguments: argparse.Namespace, data: Path | None, scratch: Path) -> Non
     if "corpus" in sections:
         rows = speed_jobs.corpus_rows(arguments.jobs.split(","), files[: arguments.files], scratch)
         _show("Corpus jobs", _TIMES, rows)
+    if "dedupe" in sections:
+        sizes = list(map(int, arguments.rows.split(",")))
+        _show("Whole jobs", speed_search.HEADER, speed_search.dedupe_rows(data, sizes, scratch))
+    if "match" in sections:
+        _show("Whole jobs", speed_search.HEADER, speed_search.match_rows(data, scratch))
+    if "spark-match" in sections:
+        _show("Spark", speed_search.HEADER, speed_search.spark_rows(session.start(), data, scratch))
     if "spark" in sections:
         os.environ["TOKENIZERS_PARALLELISM"] = "false"  # Spark already uses every core.
         rows = speed_spark.rows(session.start(), model, short, arguments.pairs, repeats, scratch)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from sts_spark.kernels.arrays import Array
 
@@ -86,3 +87,43 @@ def lee() -> Rated:
     return Rated.of(
         [("Lee", gold[i, j], texts[i], texts[j]) for i, j in combinations(range(50), 2)]
     )
+
+
+TABLES = {
+    "abt-buy": ["name"],
+    "amazon-google": ["title", "manufacturer"],
+    "dblp-acm": ["title", "authors"],
+    "imdb-dbpedia": ["title", "actors"],
+    "banking77": ["text"],
+    "cora": ["author", "title", "venue", "year"],
+}
+
+
+class Linkage(NamedTuple):
+    name: str
+    left: pd.DataFrame
+    right: pd.DataFrame
+    columns: list[str]
+    matches: set[tuple[str, str]] | None
+    """Of ids. With none, rows match if they have one `intent`."""
+
+    def are_matches(self, left_rows: Array, right_rows: Array) -> Array:
+        key = "intent" if self.matches is None else "id"
+        a, b = self.left[key].to_numpy()[left_rows], self.right[key].to_numpy()[right_rows]
+        if self.matches is None:
+            return np.equal(a, b)
+        return np.array([pair in self.matches for pair in zip(a, b, strict=True)])
+
+    @property
+    def rows_with_a_match(self) -> int:
+        return len(self.left if self.matches is None else {left for left, _ in self.matches})
+
+
+def linkage(data: Path, name: str) -> Linkage:
+    files = (data / "tables" / name).glob("*.csv")
+    tables = {path.stem: pd.read_csv(path, dtype=str, keep_default_na=False) for path in files}
+    matches = set(map(tuple, tables["gold"].to_numpy())) if "gold" in tables else None
+    if matches and "rows" in tables:
+        matches |= {(b, a) for a, b in matches}
+    left, right = (tables.get(side, tables.get("rows")) for side in ("left", "right"))
+    return Linkage(name, left, right, TABLES[name], matches)

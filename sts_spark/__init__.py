@@ -19,7 +19,19 @@ if TYPE_CHECKING:
     from sts_spark.pipeline import Similarity
 
 __version__ = VERSION
-__all__ = ["Model", "Similarity", "StsError", "evaluate", "fit", "register", "score", "similarity"]
+__all__ = [
+    "Model",
+    "Similarity",
+    "StsError",
+    "dedupe",
+    "embed",
+    "evaluate",
+    "fit",
+    "match",
+    "register",
+    "score",
+    "similarity",
+]
 
 Table = TypeVar("Table")
 
@@ -30,6 +42,71 @@ def score(
     """Add one column of scores for each method, named after it. On Spark it is lazy."""
     model, names = _resolved(model, methods)
     return _api_for(df).score(df, a, b, names, model)
+
+
+def match(
+    left: Table,
+    right: Table,
+    columns: Any,
+    right_columns: Any = None,
+    *,
+    top: int = 1,
+    threshold: float | None = None,
+    one_to_one: bool = False,
+    within: Any = None,
+    method: str | None = None,
+    exact: bool = False,
+    model: "Model | None" = None,
+) -> Table:
+    """A row for each left row's `top` matches: `left_*`, `right_*`, `rank` and `score`.
+
+    Several columns are joined as one text. A left row with no match stays, with nulls.
+    """
+    from sts_spark.search.request import Columns, Request
+
+    model, method = _resolved_one(model, method)
+    request = Request(model, method, threshold, exact, top, one_to_one)
+    both = (columns, columns if right_columns is None else right_columns)
+    if _api_for(left) is not _api_for(right):
+        raise StsError("Only one of the tables is Spark's. Convert one to the other's kind.")
+    return _api_for(left).match([left, right], [Columns.of(c, within) for c in both], request)
+
+
+def dedupe(
+    table: Table,
+    columns: Any,
+    *,
+    id: Any = None,
+    threshold: float | None = None,
+    loose: bool = False,
+    within: Any = None,
+    method: str | None = None,
+    drop: bool = False,
+    exact: bool = False,
+    model: "Model | None" = None,
+) -> Table:
+    """Add `duplicate_of`, the `id` of the earlier kept row that a row repeats, and its `score`.
+
+    With no `id`, rows are numbered from 1 in a new column, `row`.
+    """
+    from sts_spark.search.duplicates import settled
+    from sts_spark.search.request import Columns, Request
+
+    request = settled(Request(*_resolved_one(model, method), threshold, exact), loose)
+    return _api_for(table).dedupe(table, Columns.of(columns, within), request, id, drop)
+
+
+def embed(
+    table: Table, columns: Any, method: str = "word_sum", model: "Model | None" = None
+) -> Table:
+    """Add `embedding`: unit vectors whose dot products are the method's scores."""
+    from sts_spark.methods.registry import resolve_embedder
+    from sts_spark.search.request import Columns
+
+    model, _ = _resolved(model, method)
+    return _api_for(table).embed(
+        table, Columns.of(columns), resolve_embedder(method, model.parts), model
+    )
 
 
 def similarity(a: Any, b: Any, method: str = "blend", model: "Model | None" = None) -> Any:
@@ -115,6 +192,13 @@ def _resolved(model: "Model | None", methods: str | Iterable[str]) -> "tuple[Mod
     if not isinstance(model, Model):
         raise StsError(f"model is {model!r}. Give a Model, from Model.load(path).")
     return model, resolve(methods, model.parts)
+
+
+def _resolved_one(model: "Model | None", method: str | None) -> "tuple[Model, str | None]":
+    from sts_spark.methods.registry import resolve_one
+
+    model, _ = _resolved(model, "blend")
+    return model, None if method is None else resolve_one(method, model.parts)
 
 
 def _locate_remote(path: str) -> storage.Location:

@@ -32,6 +32,8 @@ class TextBatch:
     parts: Parts
     options: Options
     given_tokens: Tokens | None = None
+    given_vectors: Array | None = None
+    """The transformer's, if they are known already."""
     results: dict[Hashable, Any] = field(default_factory=dict)
 
     @property

@@ -14,7 +14,7 @@ from sts_spark.io.progress import say
 from sts_spark.model.version import VERSION
 
 JOBS = (
-    *("score", "evaluate", "explain", "fit", "stop-words", "demo"),
+    *("score", "match", "dedupe", "embed", "evaluate", "explain", "fit", "stop-words", "demo"),
     *("vocab", "train", "count-concepts"),
     *("import-vectors", "export-vectors", "import-ic", "export-ic", "import-paraphrases"),
     *("download", "reproduce", "compile"),

@@ -35,6 +35,33 @@ def pairs(job: ArgumentParser) -> None:
     reading(job)
 
 
+def tables(job: ArgumentParser) -> None:
+    job.add_argument(
+        "paths", nargs="+", metavar="TABLE", help="files, folders, globs, - or table:NAME"
+    )
+    text_columns(job)
+
+
+def text_columns(job: ArgumentParser) -> None:
+    job.add_argument(
+        "--columns",
+        type=names,
+        required=True,
+        metavar="A[,B]",
+        help="the text column, or several to be joined as one text",
+    )
+
+
+def search(job: ArgumentParser) -> None:
+    job.add_argument("--within", metavar="COLUMN", help="compare only rows that agree in it")
+    job.add_argument("--method", metavar="NAME", help="score by this method instead")
+    job.add_argument("--exact", action="store_true", help="search exhaustively, however large")
+    job.add_argument("--report", metavar="FILE.html", help="also write a page of sample pairs")
+    reading(job)
+    writing(job)
+    options(job)
+
+
 def reading(job: ArgumentParser) -> None:
     group = job.add_argument_group("reading")
     group.add_argument("--header", type=int, metavar="LINE", help="default: told from the rows")

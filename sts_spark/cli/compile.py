@@ -20,11 +20,14 @@ def run(_job: Job, _given: Namespace) -> None:
     from sts_spark.io.tables import delimited
     from sts_spark.kernels import kernel_cache, rehearsal
     from sts_spark.methods.scorer import Model
+    from sts_spark.search import matching
+    from sts_spark.search.request import Request
 
     def rehearse() -> None:
         model = Model.load()
         model.rehearse(model.methods, explaining=True)
         delimited.rehearse()
+        matching.rehearse(Request(model))
         resampled_correlations(np.zeros(1), np.zeros((1, 1)), 0)
 
     if kernel_cache.folder() is None:

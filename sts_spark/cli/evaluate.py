@@ -4,7 +4,6 @@ from argparse import ArgumentParser, Namespace
 
 from sts_spark.cli import arguments
 from sts_spark.cli.running import Job
-from sts_spark.io.progress import say
 
 EXAMPLE = "sts/2016 --method all"
 
@@ -40,9 +39,5 @@ def run(job: Job, given: Namespace) -> None:
     runner = work.open(work.request(others=others))
     summary, rated = evaluate_table(runner, model, names, given.positive, given.threshold)
     work.finish()
-    for target in work.files:
-        page = report(summary, rated, model, lambda positions: texts_at(runner, positions))
-        with target.written() as draft:
-            draft.write_text(page, encoding="utf-8")
-        say(f"Wrote {given.report}")
+    work.write_files(lambda: report(summary, rated, model, lambda at: texts_at(runner, at)))
     print(summary.to_json() if given.json else summary.to_text())

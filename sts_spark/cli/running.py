@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from sts_spark.errors import StsError
 from sts_spark.io import storage
 from sts_spark.io.progress import say
 from sts_spark.training.settings import Settings, resolve
@@ -83,9 +84,17 @@ class Job(ExitStack):
         from sts_spark.methods import registry
 
         model = self.model()
-        names = registry.resolve(self.arguments.method or [], model.parts)
+        given = self.arguments.method
+        names = [] if given is None else registry.resolve(given, model.parts)
         registry.refuse_unused(model.options, names)
         return model, names
+
+    def method(self) -> "tuple[Model, str | None]":
+        """For a job that takes at most one."""
+        model, names = self.methods()
+        if len(names) > 1:
+            raise StsError(f"{self.arguments.job} takes one --method.")
+        return model, next(iter(names), None)
 
     def settings(self) -> dict[str, Settings]:
         """For each unit that was asked for."""

@@ -36,7 +36,7 @@ def run(job: Job, given: Namespace) -> None:
     if given.format == "semeval":
         _write_submission(runner, work.output, shipped, names)
     else:
-        work.write(runner, scored, dict.fromkeys(names, pa.float64()))
+        work.write(runner, scored, work.schema(runner, dict.fromkeys(names, pa.float64())))
     work.finish()
 
 

@@ -1,6 +1,8 @@
 """What the jobs on tables share: choosing where to run, writing, and saying what happened."""
 
+import tempfile
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,7 +19,7 @@ from sts_spark.io.tables.encoders import written_as_text
 from sts_spark.io.tables.output import Output, check_apart
 from sts_spark.io.tables.request import TableRequest
 from sts_spark.io.tables.rows import Reader
-from sts_spark.io.tables.table import open_table
+from sts_spark.io.tables.table import Table, open_table
 from sts_spark.io.terminal import printable, table
 from sts_spark.kernels import rehearsal
 from sts_spark.local.runner import Runner
@@ -58,32 +60,47 @@ class TableJob:
         given = {"paths": [], **self.job.given(TableRequest), "keeps_bad_rows": bool(self.aside)}
         return TableRequest(**given | changes)
 
-    def open(
-        self, request: TableRequest, adding: Sequence[str] = (), local_bytes: int = LOCAL_BYTES
-    ) -> Runner:
-        scratch = self.job.scratch / str(len(self.runners))
-        scratch.mkdir()
-        opened = open_table(request, scratch, self._catalog_reader).reserving(adding)
-        outputs = [output.target for output in (self.output, self.aside) if output]
-        check_apart([*outputs, *self.files], [file.location for file in opened.files])
-        runner = Runner(opened)
-        if self.job.must_use_spark or sum(file.size for file in opened.files) > local_bytes:
+    def open(self, request: TableRequest, adding: Sequence[str] = ()) -> Runner:
+        return self.open_together([request], adding, LOCAL_BYTES)[0]
+
+    def open_together(
+        self, requests: Sequence[TableRequest], adding: Sequence[str], local_bytes: int
+    ) -> list[Runner]:
+        """All in this process, or all on Spark."""
+        tables = [self.table(request).reserving(adding) for request in requests]
+        runners = list(map(Runner, tables))
+        size = sum(file.size for opened in tables for file in opened.files)
+        if self.job.must_use_spark or size > local_bytes:
             from sts_spark.spark.runner import SparkRunner
 
-            runner = SparkRunner(self.job.spark, opened)
-        self.runners.append(runner)
-        return runner
+            runners = [SparkRunner(self.job.spark, opened) for opened in tables]
+        self.runners += runners
+        return runners
 
-    def write(
-        self, runner: Runner, work: Callable[[Batch], Batch], added: Mapping[str, pa.DataType]
-    ) -> None:
+    def table(self, request: TableRequest) -> Table:
+        scratch = Path(tempfile.mkdtemp(dir=self.job.scratch))
+        opened = open_table(request, scratch, self._catalog_reader)
+        outputs = [output.target for output in (self.output, self.aside) if output]
+        check_apart([*outputs, *self.files], [file.location for file in opened.files])
+        return opened
+
+    def schema(self, runner: Runner, added: Mapping[str, pa.DataType]) -> pa.Schema:
         """The table's own columns, and those that the work adds."""
         schema = runner.schema(self.output.form if self.output else "csv")
-        schema = pa.schema([*schema, *added.items()], schema.metadata)
+        return pa.schema([*schema, *added.items()], schema.metadata)
+
+    def write(self, runner: Runner, work: Callable[[Batch], Batch], schema: pa.Schema) -> None:
         if self.output:
             runner.write(work, self.output, self.output.encoder(schema))
         else:
             _print(runner, work, schema)
+
+    def write_files(self, make: Callable[[], str]) -> None:
+        for target in self.files:
+            text = make()
+            with target.written() as draft:
+                draft.write_text(text, encoding="utf-8")
+            say(f"Wrote {target}")
 
     def finish(self) -> None:
         """Set the bad rows aside, and say what became of all the others."""

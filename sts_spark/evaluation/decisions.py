@@ -55,9 +55,13 @@ class Curve(NamedTuple):
     def at(self, threshold: float) -> tuple[float, float | None, float]:
         """F1, precision and recall. With nothing accepted there is no precision."""
         k = np.count_nonzero(self.thresholds >= threshold) - 1
-        if k < 0:
+        if k < 0 or not self.right[k] + self.wrong[k]:
             return 0.0, None, 0.0
-        return float(self.f1[k]), float(self.precision[k]), float(self.recall[k])
+        return (
+            float(self.f1[k]),
+            float(self.right[k] / (self.right[k] + self.wrong[k])),
+            float(self.recall[k]),
+        )
 
 
 def curve_of(gold: Array, scores: Array) -> Curve | None:

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from sts_spark.errors import StsError
 from sts_spark.io.tables import cells
+from sts_spark.kernels.arrays import Array
 from sts_spark.text.inputs import as_arrow
 
 
@@ -45,6 +46,18 @@ class Frame:
         """Another table as this kind of frame."""
         return table
 
+    def take(self, rows: Array, prefix: str = "") -> Any:
+        """With nulls for -1, and the prefix on each name."""
+        table = cells.takeable(pa.table(self.frame)).take(cells.or_null(rows))
+        return self.of_table(table.rename_columns([f"{prefix}{name}" for name in self.names]))
+
+    def beside(self, other: Any) -> Any:
+        """With the columns of a frame of this kind and length."""
+        return self.adding(dict(zip(other.column_names, other.columns, strict=True)))
+
+    def where(self, rows: Array) -> Any:
+        return self.take(rows)
+
     def _arrow(self, name: Any) -> Any:
         return self.frame[name]
 
@@ -59,6 +72,15 @@ class _PolarsFrame(Frame):
 
     def of_table(self, table: pa.Table) -> Any:
         return type(self.frame)(table)
+
+    def take(self, rows: Array, prefix: str = "") -> Any:
+        import polars as pl
+
+        taken = self.frame.select(pl.all().gather(pl.Series(cells.or_null(rows))))
+        return taken.select(pl.all().name.prefix(prefix))
+
+    def beside(self, other: Any) -> Any:
+        return self.frame.hstack(other)
 
     def _arrow(self, name: Any) -> Any:
         return self.frame[name].to_arrow()
@@ -79,12 +101,30 @@ class _PandasFrame(Frame):
         nullable = {pa.float64(): pd.Float64Dtype(), pa.int64(): pd.Int64Dtype()}
         return table.to_pandas(types_mapper=nullable.get)
 
+    def take(self, rows: Array, prefix: str = "") -> Any:
+        frame = self.frame.reset_index(drop=True)
+        if (rows < 0).any():  # NumPy's integers would turn into floats, and lose digits.
+            frame = frame.astype(_nullable_types(frame))
+        taken = frame.reindex(rows).reset_index(drop=True)
+        return taken.add_prefix(prefix) if prefix else taken
+
+    def beside(self, other: Any) -> Any:
+        return self.frame.assign(**{name: other[name].array for name in other.columns})
+
+    def where(self, rows: Array) -> Any:
+        return self.frame.iloc[rows]
+
     def _arrow(self, name: Any) -> Any:
         column = self.frame[name]
         try:
             return pa.array(column)
         except (pa.ArrowTypeError, pa.ArrowInvalid):  # Numbers among the texts.
             return pa.array(column.astype("string"))
+
+
+def _nullable_types(frame: Any) -> dict[Any, Any]:
+    exact = frame.select_dtypes(["integer", "bool"]).head(0)
+    return dict(exact.convert_dtypes().dtypes)
 
 
 def as_frame(frame: Any) -> Frame:

@@ -1,19 +1,21 @@
 """Going through a table's batches on this process's cores, with only a few in memory."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from itertools import groupby
+from operator import attrgetter
+from typing import Any, TypeVar
 
 import pyarrow as pa
 
 from sts_spark.io.progress import Progress
 from sts_spark.io.tables import json_values
-from sts_spark.io.tables.batch import Batch, Tally
+from sts_spark.io.tables.batch import Batch, Tally, in_blocks
 from sts_spark.io.tables.encoders import Encoder
 from sts_spark.io.tables.output import Output
-from sts_spark.io.tables.rows import Rows
 from sts_spark.io.tables.table import Table
-from sts_spark.kernels.threads import map_in_order
+from sts_spark.local.flow import LocalDataset, LocalFlow
 from sts_spark.methods.scorer import Model
+from sts_spark.search.flow import Dataset, Flow
 
 Result = TypeVar("Result")
 
@@ -26,21 +28,19 @@ class Runner:
         self.tally = Tally()
         """Of the latest pass."""
 
+    def new_flow(self) -> Flow:
+        return LocalFlow()
+
     def shipped(self, model: Model, methods: Sequence[str]) -> Model:  # noqa: ARG002
         """The model, in a form that work on a batch may use."""
         return model
 
     def stream(self, work: Callable[[Batch], Result]) -> Iterator[Result]:
         """The result for each batch, in order."""
-
-        def run(read: tuple[int, Rows]) -> tuple[Result, Tally]:
-            batch = self.table.check(*read)
-            return work(batch), batch.tally
-
         self.tally, progress = Tally(), Progress("rows")
-        for result, tally in map_in_order(run, self.table.read()):
+        for result, tally in self._batches().flat_map(lambda batch: [(work(batch), batch.tally)]):
             self.tally.merged(tally)
-            progress.show(self.tally.counts["read"])
+            progress.show(self.tally.counts["read"] or self.tally.counts["wrote"])
             yield result
 
     def fold(
@@ -58,6 +58,15 @@ class Runner:
     def write(self, work: Callable[[Batch], Batch], output: Output, encoder: Encoder) -> None:
         output.write(encoder, self.stream(lambda batch: encoder.encode(work(batch))))
 
+    def blocks(self, flow: Any, size: int) -> Dataset[Batch]:  # noqa: ARG002
+        """All the rows, for a search, in batches of about this many."""
+        runs = groupby(self.stream(lambda batch: batch), attrgetter("source"))
+        return LocalDataset([block for _, run in runs for block in in_blocks(run, size)])
+
+    def over(self, made: Any, count: int) -> "Runner":  # noqa: ARG002
+        """A runner for the rows that a search has made: batches with numbers below `count`."""
+        return _MadeRunner(self.table, made)
+
     def schema(self, form: str) -> pa.Schema:
         """Of the columns that pass through. For JSON that takes a pass, as any row may add one."""
         if not self.table.has_json or form == "jsonl":
@@ -66,6 +75,18 @@ class Runner:
         if form == "parquet":
             return self.table.schema({k: json_values.settled(kind) for k, kind in found.items()})
         return self.table.schema({k: pa.string() for k in found})
+
+    def _batches(self) -> LocalDataset[Batch]:
+        return LocalDataset(self.table.read(), lambda read: [self.table.check(*read)])
+
+
+class _MadeRunner(Runner):
+    def __init__(self, table: Table, made: LocalDataset[tuple[int, Batch]]) -> None:
+        super().__init__(table)
+        self._made = made
+
+    def _batches(self) -> LocalDataset[Batch]:
+        return self._made.flat_map(lambda numbered: numbered[1:])
 
 
 def _json_types(batch: Batch) -> dict[str, pa.DataType]:

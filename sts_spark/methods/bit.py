@@ -88,7 +88,8 @@ def _lccw_share(sides: Ragged, pairs: Array) -> Array:
     """Equation 4: twice the longest run of common words, over the words of both texts."""
     words = Ragged(np.empty(len(sides.values), np.uint32), np.zeros(2 * len(pairs) + 1, np.int64))
     _list_words(sides, pairs, words)
-    return 2 * longest_common_runs(words) / np.diff(words.offsets[::2])
+    with np.errstate(invalid="ignore"):  # No words give NaN.
+        return 2 * longest_common_runs(words) / np.diff(words.offsets[::2])
 
 
 def _aligned_share(sides: Ragged, is_counted: Array) -> Array:

@@ -169,6 +169,14 @@ def resolve_one(name: str, parts: Parts) -> str:
     return names[0]
 
 
+def resolve_embedder(name: str, parts: Parts) -> str:
+    name = resolve_one(name, parts)
+    if METHODS[name].embed is None:
+        able = ", ".join(name for name, method in METHODS.items() if method.embed)
+        raise StsError(f"{name} is not a cosine of one short vector a text. Use: {able}.")
+    return name
+
+
 def refuse_unused(options: Options, names: Sequence[str]) -> None:
     for option, default in vars(Options()).items():
         users = [name for name, method in METHODS.items() if option in method.options]

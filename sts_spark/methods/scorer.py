@@ -84,11 +84,8 @@ class Model:
 
         A null text, or one with nothing to embed, gives a row of NaN.
         """
-        name = registry.resolve_one(method, self.parts)
-        embed = METHODS[name].embed
-        if embed is None:
-            able = ", ".join(name for name, method in METHODS.items() if method.embed)
-            raise StsError(f"{name} is not a cosine of one short vector a text. Use: {able}.")
+        name = registry.resolve_embedder(method, self.parts)
+        embed: Any = METHODS[name].embed
 
         def work(strings: Strings) -> Array:
             return embed(self.analyse(strings))

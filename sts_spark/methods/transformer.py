@@ -16,6 +16,8 @@ def sentence_cosine(pairs: PairBatch) -> Array:
 
 def sentence_vectors(texts: TextBatch) -> Array:
     """Repeated texts are encoded once."""
+    if texts.given_vectors is not None:
+        return texts.given_vectors
     distinct, ids = intern(texts.strings)
     vectors = texts.parts["transformer"].embed(distinct.to_list()).astype(np.float32)
     vectors[(shapes(distinct)["classes"] | SPACE) == SPACE] = np.nan

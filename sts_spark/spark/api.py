@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame, SparkSession
@@ -12,13 +13,30 @@ from pyspark.sql.pandas.functions import pandas_udf
 
 from sts_spark.evaluation import correlation
 from sts_spark.evaluation.rated import Question, RatedPairs
+from sts_spark.io.tables import cells
+from sts_spark.io.tables.batch import Batch
 from sts_spark.io.tables.table import check_free
 from sts_spark.methods.scorer import Model
+from sts_spark.search.embedding import embedding_column
+from sts_spark.search.request import Columns
 from sts_spark.spark import blobs, column_types
 from sts_spark.spark.broadcast import shipped
 from sts_spark.spark.columns import named, text_of
 from sts_spark.spark.failures import reporting
+from sts_spark.spark.search import dedupe, match
+from sts_spark.text.inputs import as_arrow
 from sts_spark.training import rated_sample as samples
+
+__all__ = [
+    "dedupe",
+    "embed",
+    "evaluate",
+    "match",
+    "rated_sample",
+    "register",
+    "score",
+    "similarity",
+]
 
 _SCORES, _POSITION = "_sts_scores", "_sts_position"
 
@@ -34,6 +52,13 @@ def score(
     if len(names) == 1:
         return df.withColumn(names[0], scores)
     return df.withColumn(_SCORES, scores).select("*", f"{_SCORES}.*").drop(_SCORES)
+
+
+def embed(df: DataFrame, columns: Columns, method: str, model: Model) -> DataFrame:
+    check_free(df.columns, ["embedding"])
+    text = F.concat_ws(" ", *(F.coalesce(text_of(df, c), F.lit("")) for c in columns.texts))
+    vectors = _embedding_udf(df.sparkSession, model, method).asNondeterministic()
+    return df.withColumn("embedding", vectors(text))
 
 
 def similarity(a: str | Column, b: str | Column, name: str, model: Model) -> Column:
@@ -90,3 +115,14 @@ def _udf(spark: SparkSession, model: Model, names: Sequence[str]) -> Any:
 
     struct = ", ".join(f"{name} double" for name in names)
     return pandas_udf(scores, "double" if len(names) == 1 else struct)  # type: ignore[call-overload]
+
+
+def _embedding_udf(spark: SparkSession, model: Model, method: str) -> Any:
+    model = shipped(spark, model, [method])
+
+    def vectors(batches: Iterator[pd.Series]) -> Iterator[pd.Series]:
+        for texts in batches:
+            batch = Batch.of_texts(np.arange(len(texts)), [as_arrow(texts).cast(cells.TEXT)], {})
+            yield embedding_column(model, batch.text, method).to_pandas()
+
+    return pandas_udf(vectors, "array<float>")  # type: ignore[call-overload]

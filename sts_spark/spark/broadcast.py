@@ -6,7 +6,7 @@ writes the arrays to the executor's private scratch folder and lets go; all work
 
 import os
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain
@@ -107,6 +107,12 @@ def shipped(spark: SparkSession, model: Model, methods: Sequence[str]) -> Model:
                 sent[source.digest] = BroadcastArrays(spark, source.digest, source.arrays(), kind)
             sources[name] = sent[source.digest]
     return replace(model, parts=Parts(sources))
+
+
+def value(spark: SparkSession, shared: Any) -> Callable[[], Any]:
+    """For what is small enough for each worker to have its own."""
+    sent = context(spark).broadcast(shared)
+    return lambda: sent.value
 
 
 def context(spark: SparkSession) -> Any:

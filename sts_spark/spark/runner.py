@@ -15,16 +15,18 @@ from pyspark.sql.types import StructType
 from sts_spark.io import listing, output_folder
 from sts_spark.io.progress import say
 from sts_spark.io.storage import Location
-from sts_spark.io.tables.batch import Batch, Tally
+from sts_spark.io.tables.batch import Batch, Tally, in_blocks
 from sts_spark.io.tables.encoders import Encoder
 from sts_spark.io.tables.output import Output, write_part
 from sts_spark.io.tables.table import Table
 from sts_spark.local.runner import Result, Runner
 from sts_spark.methods.scorer import Model
+from sts_spark.search.flow import Dataset
 from sts_spark.spark import blobs, column_types, reading
 from sts_spark.spark.broadcast import shipped
 from sts_spark.spark.catalog import save_table
 from sts_spark.spark.failures import reporting
+from sts_spark.spark.flow import SparkDataset, SparkFlow
 from sts_spark.spark.reading import Read
 from sts_spark.spark.session import configured
 
@@ -34,7 +36,8 @@ _WRITING = {
     "spark.sql.parquet.datetimeRebaseModeInWrite": "CORRECTED",
 }
 
-Task = Callable[[Iterator[tuple[Read, Batch]]], Iterator[pa.RecordBatch]]
+Task = Callable[[Iterator[tuple[int, Batch]]], Iterator[pa.RecordBatch]]
+"""It is given each batch with its `Read.run`."""
 
 
 class SparkRunner(Runner):
@@ -42,11 +45,14 @@ class SparkRunner(Runner):
         super().__init__(table)
         self.spark = spark
 
+    def new_flow(self) -> SparkFlow:
+        return SparkFlow(self.spark)
+
     def shipped(self, model: Model, methods: Sequence[str]) -> Model:
         return shipped(self.spark, model, methods)
 
     def stream(self, work: Callable[[Batch], Result]) -> Iterator[Result]:
-        def task(batches: Iterator[tuple[Read, Batch]]) -> Iterator[pa.RecordBatch]:
+        def task(batches: Iterator[tuple[int, Batch]]) -> Iterator[pa.RecordBatch]:
             for _, batch in batches:
                 position = int(batch.positions[0]) if batch.size else batch.first_position
                 yield blobs.pack((work(batch), batch.tally), position=position)
@@ -66,7 +72,7 @@ class SparkRunner(Runner):
         def merge_both(a: tuple[Result, Tally], b: tuple[Result, Tally]) -> tuple[Result, Tally]:
             return merge(a[0], b[0]), a[1].merged(b[1])
 
-        def task(batches: Iterator[tuple[Read, Batch]]) -> Iterator[pa.RecordBatch]:
+        def task(batches: Iterator[tuple[int, Batch]]) -> Iterator[pa.RecordBatch]:
             results = ((work(batch), batch.tally) for _, batch in batches)
             yield blobs.pack(reduce(merge_both, results, (empty(), Tally())))
 
@@ -90,13 +96,29 @@ class SparkRunner(Runner):
                 if not (draft.exists() and draft.children()):
                     write_part(draft / f"part-00000.{encoder.form}", encoder, [])
 
+    def blocks(self, flow: SparkFlow, size: int) -> Dataset[Batch]:
+        def task(batches: Iterator[tuple[int, Batch]]) -> Iterator[pa.RecordBatch]:
+            for (_, number), run in _in_runs(batches):
+                for joined in [run] if number >= 0 else ([batch] for batch in run):
+                    yield from map(blobs.pack, in_blocks(joined, size))
+
+        with self.mapped(task, blobs.SCHEMA) as frame:
+            blocks = flow.loaded(frame)
+        self.tally = blocks.map(lambda batch: batch.tally).fold(Tally.merged, Tally)
+        return blocks
+
+    def over(self, made: SparkDataset[tuple[int, Batch]], count: int) -> Runner:
+        return _MadeRunner(self.table, made.flow.in_order(made, count))
+
     @contextmanager
     def mapped(self, task: Task, schema: str | StructType) -> Iterator[DataFrame]:
         """The frame is lazy, and must be used inside the block."""
         table = self.table
 
         def through(read: Callable[[Any], Iterator[Read]]) -> Any:
-            return reporting(lambda b: task((r, table.check(r.source, r.rows)) for r in read(b)))
+            return reporting(
+                lambda b: task((r.run, table.check(r.source, r.rows)) for r in read(b))
+            )
 
         with configured(self.spark, reading.settings(table) | _WRITING):
             feeds = reading.feeds(self.spark, table)
@@ -118,7 +140,7 @@ class SparkRunner(Runner):
     ) -> None:
         """A part for each run of rows. Their names sort in the input's order."""
 
-        def task(batches: Iterator[tuple[Read, Batch]]) -> Iterator[pa.RecordBatch]:
+        def task(batches: Iterator[tuple[int, Batch]]) -> Iterator[pa.RecordBatch]:
             tally = Tally()
 
             def encoded(some: Iterable[Batch]) -> Iterator[Any]:
@@ -126,11 +148,11 @@ class SparkRunner(Runner):
                     yield encoder.encode(work(batch))
                     tally.merged(batch.tally)
 
-            for _, run in groupby(batches, lambda pair: (pair[0].source, pair[0].run)):
-                (read, first), rest = next(run), (batch for _, batch in run)  # noqa: B031
-                place = max(read.run, 0) if read.run >= 0 or not first.size else first.lines[0]
-                name = f"part-{read.source:05}-{place:016}.{encoder.form}"
-                write_part(folder / name, encoder, encoded(chain([first], rest)))
+            for (source, number), run in _in_runs(batches):
+                first = next(run)
+                place = max(number, 0) if number >= 0 or not first.size else first.lines[0]
+                name = f"part-{source:05}-{place:016}.{encoder.form}"
+                write_part(folder / name, encoder, encoded(chain([first], run)))
             yield blobs.pack(tally)
 
         folder.make_folder()
@@ -149,7 +171,7 @@ class SparkRunner(Runner):
             return
         counted = self._counting(lambda batch: encoder.encode(work(batch)))
 
-        def task(batches: Iterator[tuple[Read, Batch]]) -> Iterator[pa.RecordBatch]:
+        def task(batches: Iterator[tuple[int, Batch]]) -> Iterator[pa.RecordBatch]:
             header = encoder.header()
             for lines in filter(None, (counted(batch) for _, batch in batches)):
                 yield pa.record_batch([pa.array([(header + lines)[:-1]], pa.string())], ["value"])
@@ -177,7 +199,7 @@ class SparkRunner(Runner):
         schema = column_types.to_spark(encoder.schema)
         counted = self._counting(lambda batch: encoder.encode(work(batch)))
 
-        def task(batches: Iterator[tuple[Read, Batch]]) -> Iterator[pa.RecordBatch]:
+        def task(batches: Iterator[tuple[int, Batch]]) -> Iterator[pa.RecordBatch]:
             for _, batch in batches:
                 yield from column_types.as_spark_takes(counted(batch), schema)
 
@@ -197,6 +219,18 @@ class SparkRunner(Runner):
         return counted
 
 
+class _MadeRunner(SparkRunner):
+    def __init__(self, table: Table, made: SparkDataset[tuple[int, Batch]]) -> None:
+        super().__init__(made.flow.spark, table)
+        self._made = made
+
+    @contextmanager
+    def mapped(self, task: Task, schema: str | StructType) -> Iterator[DataFrame]:
+        read = self._made.read
+        with configured(self.spark, _WRITING):
+            yield self._made.frame.mapInArrow(reporting(lambda b: task(iter(read(b)))), schema)
+
+
 class _Tallies(AccumulatorParam[Tally]):
     def zero(self, value: Tally) -> Tally:  # noqa: ARG002
         return Tally()
@@ -205,6 +239,13 @@ class _Tallies(AccumulatorParam[Tally]):
         value1.counts.update(value2.counts)
         value1.bad += value2.bad
         return value1
+
+
+def _in_runs(
+    batches: Iterator[tuple[int, Batch]],
+) -> Iterator[tuple[tuple[int, int], Iterator[Batch]]]:
+    runs = groupby(batches, lambda pair: (pair[1].source, pair[0]))
+    return ((key, (batch for _, batch in run)) for key, run in runs)
 
 
 def _keep_only_parts(folder: Location) -> None:

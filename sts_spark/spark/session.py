@@ -120,3 +120,7 @@ def configured(spark: SparkSession, settings: dict[str, str]) -> Iterator[None]:
                 spark.conf.unset(key)
             else:
                 spark.conf.set(key, old)
+
+
+def task_slots(spark: SparkSession) -> int:
+    return spark.sparkContext.defaultParallelism

@@ -35,6 +35,8 @@ _PENALTIES = Penalties(0.001, 0.01)
 _MOST_RANDOM_PAIRS = 10_000
 _RANDOM_WEIGHT = 0.5
 _TRULY_ALIKE = 0.8
+_OUTLYING_SHARE = 0.1
+"""A random pair counts as unrelated only if all but this share of well-rated ones are closer."""
 
 
 class _Pairs(NamedTuple):
@@ -95,9 +97,9 @@ class Fitting:
         is_rated = set(zip(a, b, strict=True)) | set(zip(b, a, strict=True))
         first, second = [a[i] for i in rows], [b[j] for j in others]
         is_new = [pair not in is_rated for pair in zip(first, second, strict=True)]
-        is_kept = is_new & (
-            self.builtin.score(first, second) < _TRULY_ALIKE * BLENDS["blend"].highest
-        )
+        accepted = np.quantile(self.builtin.score(a, b)[gold >= gold.mean()], _OUTLYING_SHARE)
+        limit = min(accepted, _TRULY_ALIKE * BLENDS["blend"].highest)
+        is_kept = is_new & (self.builtin.score(first, second) < limit)
         rows = rows[is_kept]
         return _Pairs(
             [*a, *compress(first, is_kept)],

@@ -16,7 +16,7 @@ _FULL_WEIGHT = 200
 _ROWS_AT_ONCE = 4096
 _LEAST_CURVATURE = 0.01
 """It keeps a step short where the fit is sure and wrong."""
-_MOST_STEPS, _SETTLED = 25, 0.01
+_MOST_STEPS, _SETTLED = 60, 0.01
 
 
 class Examples(NamedTuple):
@@ -65,15 +65,25 @@ def fit_regression(
     groups = [examples.take(examples.groups == label) for label in labels]
     total, start = examples.weights.sum(), prior.weights[first, second]
     slopes, offsets = start.copy(), np.full(len(groups), prior.weights[0, 0])
+    least, change, shifts = np.inf, np.zeros_like(slopes), np.zeros_like(offsets)
     for _ in range(_MOST_STEPS):
-        sums = [_derivatives(prior, g, slopes, o) for g, o in zip(groups, offsets, strict=True)]
+        losses, *sums = zip(
+            *(_derivatives(prior, g, slopes, o) for g, o in zip(groups, offsets, strict=True)),
+            strict=True,
+        )
+        loss = sum(losses) + total * penalties @ (slopes - start) ** 2 / 2
+        if loss > least:  # Far from the prior a whole step can overshoot. Take half of it back.
+            change, shifts = change / 2, shifts / 2
+            slopes, offsets = slopes + change, offsets + shifts
+            continue
+        least, parts = loss, list(zip(*sums, strict=True))
         hessian, gradient = np.diag(penalties * total), penalties * total * (slopes - start)
-        for h, g in sums:  # Schur's complement takes the offsets out.
+        for h, g in parts:  # Schur's complement takes the offsets out.
             hessian += h[1:, 1:] - np.outer(h[0, 1:], h[0, 1:]) / h[0, 0]
             gradient += g[1:] - h[0, 1:] * g[0] / h[0, 0]
         change = np.linalg.solve(hessian, gradient)
-        slopes -= change
-        offsets -= [(g[0] - h[0, 1:] @ change) / h[0, 0] for h, g in sums]
+        shifts = np.array([(g[0] - h[0, 1:] @ change) / h[0, 0] for h, g in parts])
+        slopes, offsets = slopes - change, offsets - shifts
         if np.abs(change).max() < _SETTLED:
             break
     weights = np.zeros_like(prior.weights)
@@ -85,20 +95,22 @@ def fit_regression(
 
 def _derivatives(
     prior: Regression, group: Examples, slopes: Array, offset: float
-) -> tuple[Array, Array]:
-    """The loss's Hessian and gradient, with the offset first."""
+) -> tuple[float, Array, Array]:
+    """The loss, and its Hessian and gradient, with the offset first."""
     first, second = np.triu_indices(len(prior.weights))
-    hessian, gradient = np.zeros((len(first), len(first))), np.zeros(len(first))
+    loss, hessian, gradient = 0.0, np.zeros((len(first), len(first))), np.zeros(len(first))
     for start in range(0, len(group.gold), _ROWS_AT_ONCE):
         features, gold, _, weights = group.take(slice(start, start + _ROWS_AT_ONCE))
         terms = prior.terms(features).T.copy()
         products = terms[first] * terms[second]
-        predicted = logistic(offset + slopes @ products[1:])
+        odds = offset + slopes @ products[1:]
+        predicted = logistic(odds)
+        loss += weights @ (np.logaddexp(0, odds) - gold * odds)
         curvature = weights * np.maximum(predicted * (1 - predicted), _LEAST_CURVATURE)
         gradient += products @ (weights * (predicted - gold))
         products *= np.sqrt(curvature)
         hessian += products @ products.T
-    return hessian, gradient
+    return loss, hessian, gradient
 
 
 def equal_say(groups: Array) -> Array:

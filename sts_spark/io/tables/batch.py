@@ -1,19 +1,24 @@
 """A run of checked rows on its way through a job, and the count of what became of them."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from sts_spark.errors import StsError
 from sts_spark.io.tables import json_values
-from sts_spark.io.tables.cells import as_text, whole
+from sts_spark.io.tables.cells import as_text, constant, whole
 from sts_spark.io.tables.rows import BadRow
 from sts_spark.kernels.arrays import Array
+from sts_spark.text.inputs import as_texts
 
 MOST_BAD_ROWS = 1_000_000
+_BLOCK_BYTES = 1 << 23
 
 
 @dataclass
@@ -58,6 +63,13 @@ class Batch:
         lines = np.arange(len(next(iter(columns.values()))))
         return Batch(0, 0, "", "", lines, dict(columns), None, [], {}, Tally())
 
+    @staticmethod
+    def of_texts(lines: Array, texts: list[pa.Array], others: dict[str, pa.Array]) -> "Batch":
+        """Rows of a frame. It refuses a text that is too long, or not UTF-8."""
+        for text in texts:
+            as_texts(text)
+        return Batch(0, 0, "Row", "", lines, {}, None, texts, others, Tally())
+
     @property
     def size(self) -> int:
         return len(self.lines)
@@ -66,6 +78,13 @@ class Batch:
     def positions(self) -> Array:
         """They put all of a job's rows in the order of its input."""
         return self.first_position + self.lines
+
+    @property
+    def text(self) -> pa.Array:
+        """Its text columns as one, with spaces between. It is empty if they all are, or null."""
+        texts = [text.fill_null(constant("")) for text in self.texts]
+        joined = pc.binary_join_element_wise(*texts, constant(" ")) if texts[1:] else texts[0]
+        return pc.utf8_trim_whitespace(joined)
 
     def adding(self, columns: Mapping[str, pa.Array]) -> "Batch":
         return replace(self, columns={**self.columns, **columns})
@@ -96,6 +115,41 @@ class Batch:
                 column = (as_text(column) if is_text else column).cast(wanted.type)
             arrays.append(column)
         return pa.Table.from_arrays(arrays, schema=schema)
+
+
+def in_blocks(batches: Iterable[Batch], size: int) -> Iterator[Batch]:
+    """Batches that follow each other in one source, cut or joined to about this many rows."""
+    held: list[Batch] = []
+    for batch in batches:
+        for start in range(0, max(batch.size, 1), size):
+            rows = np.arange(start, min(start + size, batch.size))
+            piece = batch if len(rows) == batch.size else batch.take(rows)
+            held_bytes = sum(text.nbytes for each in held for text in each.texts)
+            if sum(each.size for each in held) + piece.size > size or held_bytes > _BLOCK_BYTES:
+                yield _joined(held)
+                held = []
+            held.append(replace(piece, tally=Tally()) if start else piece)
+    if held:
+        yield _joined(held)
+
+
+def _joined(batches: Sequence[Batch]) -> Batch:
+    def concatenated(columns: Iterable[Any]) -> pa.Array:
+        chunks = [chunk for column in columns for chunk in getattr(column, "chunks", [column])]
+        return pa.concat_arrays(chunks)
+
+    first = batches[0]
+    if len(batches) == 1:
+        return first
+    return replace(
+        first,
+        lines=np.concatenate([batch.lines for batch in batches]),
+        columns={name: concatenated(b.columns[name] for b in batches) for name in first.columns},
+        objects=None if first.objects is None else concatenated(b.objects for b in batches),
+        texts=list(map(concatenated, zip(*(batch.texts for batch in batches), strict=True))),
+        others={role: concatenated(b.others[role] for b in batches) for role in first.others},
+        tally=reduce(Tally.merged, (batch.tally for batch in batches), Tally()),
+    )
 
 
 def _taken(column: pa.Array, rows: Array) -> pa.Array:

@@ -25,6 +25,12 @@ def whole(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     return column.dictionary_decode() if pa.types.is_dictionary(column.type) else column
 
 
+def takeable(table: pa.Table) -> pa.Table:
+    """Arrow cannot take rows from views."""
+    plain = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
+    return table.cast(pa.schema(f.with_type(plain.get(f.type, f.type)) for f in table.schema))
+
+
 def is_binary(kind: pa.DataType) -> bool:
     return "binary" in str(kind) and not pa.types.is_nested(kind)
 
@@ -118,6 +124,11 @@ def of_numbers(values: Array) -> pa.Array:
     return pa.Array.from_buffers(
         pa.from_numpy_dtype(values.dtype), len(values), [valid, pa.py_buffer(values)]
     )
+
+
+def or_null(numbers: Array) -> pa.Array:
+    """Whole numbers, where -1 becomes null."""
+    return of_numbers(np.where(numbers < 0, np.nan, numbers)).cast(pa.int64())
 
 
 def is_textual(kind: pa.DataType) -> bool:

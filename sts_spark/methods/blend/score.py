@@ -87,7 +87,7 @@ def _with_fitted_parts(pairs: PairBatch, name: str) -> PairBatch:
     texts, sources = pairs.texts, pairs.texts.parts.sources
     stored = {part: f"{name}_{part}" for part in BLEND_INPUTS} | {"transformer": "transformer"}
     parts = Parts({part: sources[own] for part, own in stored.items() if own in sources})
-    return pairs.on(TextBatch(texts.strings, parts, _PLAIN))
+    return pairs.on(TextBatch(texts.strings, parts, _PLAIN, None, texts.given_vectors))
 
 
 @inline

@@ -1,0 +1,1 @@
+"""Finding alike rows in whole tables: `match` and `dedupe`."""
