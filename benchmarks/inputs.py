@@ -44,7 +44,7 @@ _remembered_lines = cache(lines)
 
 @cache
 def pairs(data: Path | None, kind: str, seed: int) -> Pairs:
-    """Distinct texts of about 14 words, or 23, or 200. Neighbours are paired, to give work to do."""
+    """Distinct texts of about 14 words, or 23, or 200. Neighbours are paired, to give some work."""
     if kind == "accented":
         return Pairs(
             *([text.translate(_ACCENTS) for text in side] for side in pairs(data, "short", seed))

@@ -1,5 +1,6 @@
 """Wikipedia's sentences, with near copies planted among them, and traps that look like them."""
 
+import calendar
 import random
 import re
 from collections.abc import Callable
@@ -13,6 +14,7 @@ _SHARE = 0.05
 """Of the rows are copies, and as many are traps."""
 _FILLERS = ("actually", "really", "also", "basically", "indeed", "just", "simply")
 _NAMES = ("Anderson", "Berlin", "Chile", "Dawson", "Ethiopia", "Fletcher", "Geneva", "Hungary")
+_NAME = rf"(?<=[a-z,] )(?!{'|'.join(calendar.month_name[1:])})[A-Z][a-z]{{2,}}\b"
 _VERB = r"\b(?:is|are|was|were|has|have|had|can|will)\b(?! n)"
 
 Edit = Callable[[str, random.Random], str]
@@ -29,7 +31,7 @@ def _changing(pattern: str, change: Edit) -> Edit:
 
 def _mistyped(word: str, chance: random.Random) -> str:
     k = chance.randrange(1, len(word) - 2)
-    a, b = word[k : k + 2]
+    a, b = word[k], word[k + 1]
     return (
         word[:k]
         + chance.choice([b, b + a, a + a + b, chance.choice("aeinrst") + b])
@@ -46,7 +48,7 @@ COPIES: dict[str, Edit] = {
 TRAPS: dict[str, Edit] = {
     "number": _changing(r"\b\d{1,6}\b", lambda n, chance: str(int(n) + chance.randint(1, 9))),
     "negation": _changing(_VERB, lambda verb, _: f"{verb} not"),
-    "name": _changing(r"(?<=[a-z,] )[A-Z][a-z]{2,}\b", lambda _, chance: chance.choice(_NAMES)),
+    "name": _changing(_NAME, lambda _, chance: chance.choice(_NAMES)),
 }
 
 

@@ -1,4 +1,4 @@
-"""The peers of `dedupe` and `match`, each a whole job: `python -m benchmarks.search_peers NAME ...`."""
+"""The peers of `dedupe` and `match`, each as a whole job. The first argument names one."""
 
 import sys
 

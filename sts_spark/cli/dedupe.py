@@ -12,7 +12,7 @@ def add_arguments(job: ArgumentParser) -> None:
     arguments.tables(job)
     job.add_argument("--id", metavar="COLUMN", help="the column of ids (default: number the rows)")
     job.add_argument(
-        "--threshold", type=arguments.finite, metavar="T", help="the lowest score (default: 0.5)"
+        "--threshold", type=arguments.finite, metavar="T", help="default: 0.7, or 0.5 with --loose"
     )
     job.add_argument(
         "--loose", action="store_true", help="merge records that name one thing in other words"

@@ -23,6 +23,7 @@ from sts_spark.search.nearest import Reach
 from sts_spark.search.ranking import Judge
 from sts_spark.search.request import Outcome, Request
 from sts_spark.search.sides import Block, Side
+from sts_spark.search.sketches import BITS
 from sts_spark.search.survey import Survey
 
 _PLANS = {
@@ -30,6 +31,10 @@ _PLANS = {
     "loose": (Plan(Reach(40, 220, True, 130), 3), Plan(Reach(8, 220, True, 130), 3)),
 }
 """For an exhaustive search, and for one by cells."""
+_THRESHOLDS = {False: 0.7, True: 0.5}
+"""By whether it is loose. A wrong merge costs more than a missed one, so `same` must be sure."""
+_FEW_ROWS = 20_000
+"""Up to this many, a row's nearest are all scored, however far."""
 _SHORTLIST = 30
 _ROWS_A_BUCKET = 1 << 18
 
@@ -42,7 +47,7 @@ def settled(request: Request, loose: bool) -> Request:
         raise StsError(
             f"{request.method} has no threshold that is safe everywhere. Give --threshold."
         )
-    threshold = 0.5 if request.threshold is None else request.threshold
+    threshold = _THRESHOLDS[loose] if request.threshold is None else request.threshold
     return replace(request, method=None if loose else request.method or "same", threshold=threshold)
 
 
@@ -67,6 +72,8 @@ def _near_duplicates(side: Side, request: Request) -> Outcome:
         return matching.no_outcome(side)
     is_exhaustive, least = request.is_exhaustive(survey), request.least_score
     plan = _PLANS["strict" if request.method else "loose"][not is_exhaustive]
+    if survey.right_rows <= _FEW_ROWS:
+        plan = plan._replace(reach=plan.reach._replace(farthest=BITS))
     judge = Judge(side.flow.shipped(request.model, request.methods), survey)
 
     def choose_among(earlier: Side, known: Dataset[Array] | None = None) -> Outcome:

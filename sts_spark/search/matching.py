@@ -21,6 +21,7 @@ from sts_spark.search.survey import Survey
 from sts_spark.search.terms import Counts, Frequencies, Terms, words_of
 
 _RARE_WORDS, _HANDICAP = 4, 150
+_ROWS_A_PARTNER = (1.2, 1.5)
 _CANDIDATES, _FOR_A_METHOD, SHORTLIST = 16, 40, 6
 """Beyond those asked for: how many come from each way of searching, and how many are ranked."""
 
@@ -35,10 +36,11 @@ def find_matches(left: Side, right: Side, request: Request) -> Outcome:
     judge = Judge(left.flow.shipped(request.model, request.methods), survey)
     edges = scored(left, right, found.edges, judge, request, request.top + SHORTLIST)
     if request.method is None:
-        ranker, prose = request.ranker or Ranker.builtin(), survey.prose
+        ranker, edges = request.ranker or Ranker.builtin(), edges.kept()
+        sharing = max(survey.prose, _sharing(right, edges))
         edges = with_margins(left, right, edges).map(
             lambda pair: graph.edges_of(
-                pair[0]["left"], pair[0]["right"], ranker.among_rivals(pair[1], prose)
+                pair[0]["left"], pair[0]["right"], ranker.among_rivals(pair[1], sharing)
             )
         )
     edges, top, least = edges.kept(), request.top, request.least_score
@@ -78,6 +80,18 @@ def scored(
         yield graph.best(edges, count)
 
     return left.with_ends(candidates, right).flat_map(score)
+
+
+def _sharing(right: Side, edges: Dataset[Array]) -> float:
+    """From 0 where likely matches have a right row each, to 1 where many left rows have one."""
+
+    def counts(some: Array) -> Array:
+        return np.array([len(np.unique(some["right"])), len(some)])
+
+    likely = edges.map(lambda some: graph.best(some[some["score"] > 0], 1))
+    by_right = right.regrouped(likely, end="right").map(counts)
+    partners, rows = by_right.fold(np.add, lambda: np.zeros(2, int))
+    return float(np.interp(rows / max(partners, 1), _ROWS_A_PARTNER, [0, 1]))
 
 
 def with_margins(left: Side, right: Side, edges: Dataset[Array]) -> Dataset[tuple[Array, Array]]:

@@ -47,10 +47,10 @@ class Ranker(NamedTuple):
         odds = (1 - prose) * self.records.predict(features) + prose * self.prose.predict(features)
         return np.where(features[:, -1] == 1, CERTAIN, odds)
 
-    def among_rivals(self, margins: Array, prose: float) -> Array:
-        """In prose many rows rightly share a partner, so rivals do not count there."""
+    def among_rivals(self, margins: Array, sharing: float) -> Array:
+        """Rivals do not count as far as many rows rightly share a partner."""
         odds = margins[:, 0]
-        weighed = (1 - prose) * self.rivals.predict(margins) + prose * odds
+        weighed = (1 - sharing) * self.rivals.predict(margins) + sharing * odds
         return logistic(np.where(odds == CERTAIN, odds, weighed))
 
 

@@ -17,6 +17,8 @@ from sts_spark.search.sides import Block, Side
 from sts_spark.search.terms import Counts, Frequencies, Terms, count_terms, words_of
 
 _SAMPLE_TEXTS, _SAMPLE_CHARACTERS = 1000, 1000
+_FEWEST_FOR_A_CENTRE = 100
+"""About the mean of two texts, they would be opposites however alike."""
 _GROUP_SLOTS = 1 << 12
 _RECORDS, _PROSE = 0.26, 0.34
 """The mean commonness of the words of names, titles and citations, and of English sentences."""
@@ -96,7 +98,7 @@ class Survey:
         prose = np.interp(
             commonness(terms.words).sum() / max(len(terms.words.ids), 1), [_RECORDS, _PROSE], [0, 1]
         )
-        centre = np.nan_to_num(sample).mean(axis=0)
+        centre = np.nan_to_num(sample).sum(axis=0) / max(len(sample), _FEWEST_FOR_A_CENTRE)
         shared = left.flow.shared(frequencies)
         return Survey(shared, centre, float(prose), comparisons, seen[-1].counts.texts)
 

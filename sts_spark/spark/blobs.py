@@ -15,7 +15,7 @@ from sts_spark.spark.failures import reporting
 
 SCHEMA = "run long, position long, blob binary"
 """Blobs of one run belong in one task. Their positions put them in order."""
-_MERGING_TASKS = 32
+MERGING_TASKS = 32
 
 
 def pack(value: Any, run: int = 0, position: int = 0) -> pa.RecordBatch:
@@ -33,6 +33,10 @@ def collect(blobs: DataFrame) -> Iterator[Any]:
     return (pickle.loads(row.blob) for row in blobs.toLocalIterator())
 
 
+def collect_at_once(blobs: DataFrame) -> Iterator[Any]:
+    return (pickle.loads(row.blob) for row in blobs.collect())
+
+
 def merged(blobs: DataFrame, merge: Callable[[Any, Any], Any]) -> DataFrame:
     """One blob, or none. It takes two rounds, so that no task is sent them all."""
 
@@ -41,6 +45,6 @@ def merged(blobs: DataFrame, merge: Callable[[Any, Any], Any]) -> DataFrame:
         for first in values:
             yield pack(reduce(merge, values, first))
 
-    for tasks in (_MERGING_TASKS, 1):
+    for tasks in (MERGING_TASKS, 1):
         blobs = blobs.repartition(tasks).mapInArrow(reporting(merge_all), SCHEMA)
     return blobs

@@ -10,6 +10,7 @@ from typing import Any
 import pyarrow as pa
 from pyspark import StorageLevel
 from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
 
 from sts_spark.methods.scorer import Model
 from sts_spark.search.flow import Dataset, Flow, T, U
@@ -24,12 +25,15 @@ _BLOBS_AT_ONCE = {"spark.sql.execution.arrow.maxRecordsPerBatch": "32"}
 class SparkDataset(Dataset[T]):
     flow: "SparkFlow"
     frame: DataFrame
+    tasks: int
     read: Callable[[Iterator[pa.RecordBatch]], Iterable[T]] = blobs.unpack
     """In a task, from the frame's batches. Steps that follow each other are joined here."""
 
     def flat_map(self, work: Callable[[T], Iterable[U]]) -> "SparkDataset[U]":
         read = self.read
-        return SparkDataset(self.flow, self.frame, lambda b: (u for t in read(b) for u in work(t)))
+        return SparkDataset(
+            self.flow, self.frame, self.tasks, lambda b: (u for t in read(b) for u in work(t))
+        )
 
     def kept(self) -> "SparkDataset[T]":
         return self.flow.loaded(self.as_frame(blobs.pack))
@@ -37,7 +41,10 @@ class SparkDataset(Dataset[T]):
     def fold(self, merge: Callable[[T, T], T], empty: Callable[[], T]) -> T:
         read = self.read
         each = replace(self, read=lambda batches: [reduce(merge, read(batches), empty())])
-        return next(blobs.collect(blobs.merged(each.as_frame(blobs.pack), merge)), empty())
+        parts = each.as_frame(blobs.pack)
+        if self.tasks > blobs.MERGING_TASKS:
+            parts = blobs.merged(parts, merge)
+        return reduce(merge, blobs.collect_at_once(parts), empty())
 
     def as_frame(self, write: Callable[[T], Any], schema: Any = blobs.SCHEMA) -> DataFrame:
         read = self.read
@@ -54,16 +61,13 @@ class SparkFlow(Flow):
 
     def loaded(self, frame: DataFrame) -> SparkDataset[Any]:
         """From blobs, which are made now."""
-        return SparkDataset(self, self.persisted(frame))
+        self.callback(frame.persist(StorageLevel.DISK_ONLY).unpersist)
+        ((last,),) = frame.select(F.spark_partition_id().alias("task")).agg(F.max("task")).collect()
+        return SparkDataset(self, frame, 1 + (last or 0))
 
     def start(self) -> None:
         """Once the rows are loaded, Arrow's batches hold blobs, and so only a few."""
         self.enter_context(configured(self.spark, _BLOBS_AT_ONCE))
-
-    def persisted(self, frame: DataFrame) -> DataFrame:
-        self.callback(frame.persist(StorageLevel.DISK_ONLY).unpersist)
-        frame.count()
-        return frame
 
     def grouped(self, keys: int, *keyed: Any) -> Dataset[Any]:
         frames = (_keyed(dataset, number) for number, dataset in enumerate(keyed))
@@ -78,18 +82,20 @@ class SparkFlow(Flow):
                 yield key, *lists
 
         frame = reduce(lambda a, b: a.union(b), frames)
-        return SparkDataset(self, frame.repartition(tasks, "run").sortWithinPartitions("run"), read)
+        return SparkDataset(
+            self, frame.repartition(tasks, "run").sortWithinPartitions("run"), tasks, read
+        )
 
     def in_turn(self, keyed: Any, task: Callable[[Iterator[list[T]]], Iterable[U]]) -> Dataset[U]:
         groups: Any = self.grouped(1, keyed)
         read = groups.read
-        return SparkDataset(self, groups.frame, lambda b: task(values for _, values in read(b)))
+        return SparkDataset(self, groups.frame, 1, lambda b: task(values for _, values in read(b)))
 
     def in_order(self, keyed: Any, keys: int) -> SparkDataset[Any]:
         """The same pairs, with the frame's partitions and rows in the order of their keys."""
-        frame = self.persisted(_keyed(keyed.map(lambda pair: (pair[0], pair)), 0))
-        frame = frame.repartitionByRange(self._tasks(keys), "run")
-        return SparkDataset(self, frame.sortWithinPartitions("run"))
+        tasks, pairs = self._tasks(keys), _keyed(keyed.map(lambda pair: (pair[0], pair)), 0)
+        frame = self.loaded(pairs).frame.repartitionByRange(tasks, "run")
+        return SparkDataset(self, frame.sortWithinPartitions("run"), tasks)
 
     def shared(self, value: T) -> Callable[[], T]:
         return broadcast.value(self.spark, value)

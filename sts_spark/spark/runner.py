@@ -157,8 +157,7 @@ class SparkRunner(Runner):
 
         folder.make_folder()
         with self.mapped(task, blobs.SCHEMA) as tallies:
-            rows = pa.record_batch([[row.blob for row in tallies.collect()]], ["blob"])
-        self.tally = reduce(Tally.merged, blobs.unpack([rows]), Tally())
+            self.tally = reduce(Tally.merged, blobs.collect_at_once(tallies), Tally())
         _keep_only_parts(folder)
 
     def _write_through_hadoop(

@@ -59,6 +59,8 @@ def test_two_spellings_of_one_fact_score_at_the_top(a, b):
         ("A job in C++", "A job in C#", "C++ conflicts with C#"),
         ("She lives in Paris", "She lives in Lyon", "Paris conflicts with Lyon"),
         ("It is safe", "It isn't safe", "only the second text negates safe"),
+        ("No activity was possible", "No activity was not possible", "negates possible"),
+        ("We met the Steel Pulse crew", "We met the Berlin Pulse crew", "Steel conflicts with"),
         ("Turn the pump on", "Turn the pump off", "on is the opposite of off"),
         ("Ann paid Bob", "Bob paid Ann", "Ann and Bob have swapped roles"),
         ("The food was great \U0001f600", "The food was great \U0001f621", "conflicts with"),

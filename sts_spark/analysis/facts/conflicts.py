@@ -107,7 +107,9 @@ def _conflict(found: Relinked, clues: Clues, i: int, j: int, are_few: bool) -> i
             return Conflict.OPPOSITE.value
         if not are_full:
             return _NONE
-        if _is_name(x, clues.types[x.type], p) and _is_name(y, clues.types[y.type], q):
+        names = _is_name(x, clues.types[x.type], p) + _is_name(y, clues.types[y.type], q)
+        are_titles = x.is_capitalised and y.is_capitalised and min(p.left, q.left) >= 0
+        if names + (are_titles and neighbours == 2) >= 2:
             return Conflict.NAME.value
         parent = clues.types[x.type].parent
         if parent >= 0 and parent == clues.types[y.type].parent and x.tag != _VERB:
@@ -190,6 +192,21 @@ def _check_negators(found: Relinked, text: Span, findings: Array) -> None:
 
 
 @step
+def _check_spare_negator(found: Relinked, text: Span, other: Span, findings: Array) -> None:
+    """Of texts with the same content. In a clause that is negated already, one more counts too."""
+    tokens, notes = found.sides.values, found.notes
+    for j in range(other.start, other.end):
+        may_answer = clauses.is_negator(notes[j]) or clauses.ends_scope(notes[j])
+        if may_answer and tokens[j].partner < 0 and tokens[j].is_word:
+            return
+    for i in range(text.start, text.end):
+        is_spare = tokens[i].partner < 0 and not notes[i].is_answered and notes[i].right >= 0
+        if is_spare and notes[i].function == Function.NEGATOR.value:
+            _record(findings, Conflict.NEGATION.value, i, tokens[notes[i].right].partner)
+            return
+
+
+@step
 def _check_roles(found: Relinked, text: Span, moved: Array, findings: Array) -> None:
     """Two anchors conflict if they have taken each other's roles, or each other's nouns."""
     tokens, notes = found.sides.values, found.notes
@@ -258,3 +275,7 @@ def _find(found: Relinked, clues: Clues, keys: Array, moved: Array, findings: Ar
         for text in (a, b):
             if negators:
                 _check_negators(found, text, findings[pair])
+        is_same_content = negators and free_in_a + free_in_b <= 1
+        for text, other in ((a, b), (b, a)):
+            if is_same_content and not findings[pair, Conflict.NEGATION.value].count:
+                _check_spare_negator(found, text, other, findings[pair])
