@@ -55,10 +55,11 @@ TRAPS: dict[str, Edit] = {
 def planted(data: Path | None, count: int, seed: int = 0, kind: str = "sentences") -> pa.Table:
     """`kind` names a row's edits, and `source` is the row that it was made from.
 
-    A copy has one or two edits. With little text, there are fewer rows.
+    A copy has one or two edits. When the sentences run out, as many again are spliced from them.
     """
     chance, (first, second) = random.Random(seed), inputs.pairs(data, kind, seed)
     texts = [text for pair in zip(first, second, strict=True) for text in pair]
+    texts += list(map(_spliced, texts[: max(count - len(texts), 0)], texts[::-1]))
     texts = texts[: int(count * (1 - 2 * _SHARE))]
     rows = [(text, "", -1) for text in texts]
     sources = iter(chance.sample(range(len(texts)), len(texts)))
@@ -71,3 +72,8 @@ def planted(data: Path | None, count: int, seed: int = 0, kind: str = "sentences
                 text = edits[name](text, chance)
             rows += [(text, " ".join(kinds), source)] * (text != texts[source])
     return pa.table(list(zip(*rows, strict=True)), ["text", "kind", "source"])
+
+
+def _spliced(first: str, second: str) -> str:
+    a, b = first.split(), second.split()
+    return " ".join([*a[len(a) // 2 :], *b[: len(b) // 2]])

@@ -1,5 +1,7 @@
 """How the jobs grow with their input, and what sharding costs in quality: `make scale`."""
 
+import pyarrow.parquet as pq
+from benchmarks.planted import planted
 import argparse
 import sys
 import tempfile
@@ -35,8 +37,19 @@ def scoring(data: Path, scratch: Path) -> Iterator[list[Any]]:
             inputs.write_parquet(inputs.pairs(data, "short", 0), count, Path(folder, "pairs"))
             yield [
                 f"score, {count:,} pairs",
-                *job("score", f"{folder}/pairs", "--out", f"{folder}/out"),
+                *job("score", f"{folder}/pairs", "--out", f"{folder}/out", "--spark"),
             ]
+
+
+def searches(data: Path, scratch: Path) -> Iterator[list[Any]]:
+    """On Spark. `match` has the last tenth of the rows on its left."""
+    for count in (500_000, 5_000_000):
+        rows, split = planted(data, count).select(["text"]), count * 9 // 10
+        for name, some in (("all", rows), ("left", rows[split:]), ("right", rows[:split])):
+            pq.write_table(some, scratch / name, row_group_size=62_500)
+        for name, *paths in (("dedupe", "all"), ("match", "left", "right")):
+            options = ("--columns", "text", "--spark", "--out", scratch / "out", "--overwrite")
+            yield [f"{name}, {count:,} rows", *job(name, *(scratch / p for p in paths), *options)]
 
 
 def quality(data: Path, model: Model) -> list[float]:
@@ -73,6 +86,7 @@ def main() -> None:
     sections = {
         "corpus": (corpus_jobs, costs),
         "scoring": (scoring, costs),
+        "searches": (searches, costs),
         "sharding": (sharding, ["shards", "word_ic_unit", "char3_concat", "WordSim-353"]),
     }
     parser = argparse.ArgumentParser(description=__doc__)

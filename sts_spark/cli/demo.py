@@ -1,6 +1,6 @@
-"""Train a small model and evaluate every method, with no network.
+"""Score, match and de-duplicate; then train a small model and evaluate every method.
 
-The data ships with gensim.
+It needs no network. The corpus and the rated pairs ship with gensim.
 """
 
 import csv
@@ -22,6 +22,8 @@ vectors saw only some 100 Wikipedia articles, so word_* and char* are far from t
 Next:
   sts-spark explain "A man rides a horse." "Someone is riding a pony."
   sts-spark score YOUR_PAIRS.csv --out scored.csv
+  sts-spark match LEFT.csv RIGHT.csv --columns name
+  sts-spark dedupe TABLE.csv --columns text --report report.html
   sts-spark train YOUR_CORPUS --model model"""
 
 
@@ -37,6 +39,7 @@ def run(job: Job, _given: Namespace) -> None:
     from sts_spark.spark import building
     from sts_spark.spark.corpus import CorpusRequest
 
+    _show_small_tables()
     spark, data = job.spark, Path(str(files("gensim"))) / "test" / "test_data"
     path, pairs = str(job.scratch / "model"), job.scratch / "lee.csv"
     units = resolve(changes={"dimensions": 100, "subsample": 1e-3})
@@ -47,6 +50,26 @@ def run(job: Job, _given: Namespace) -> None:
     runner = work.open(work.request(paths=[str(pairs)], others={"gold": None}))
     summary, _ = evaluate_table(runner, model, model.methods)
     print("\n\n".join([table(*summary.by_dataset()), *summary.notes[:1], _NEXT]))
+
+
+def _show_small_tables() -> None:
+    import pyarrow as pa
+
+    import sts_spark
+    from sts_spark.io.terminal import table
+
+    pairs = {"a": ["It rains.", "It rains."], "b": ["It is raining.", "Stocks fell."]}
+    ours = {"name": ["Sony DSC-W310 camera, silver", "Bose QuietComfort 35 headphones"]}
+    theirs = {"name": ["bose qc35 wireless headphones", "sony dscw350 silver", "sony dscw310"]}
+    notes = {"text": ["Take 5 mg twice a day.", "take 5mg twcie a day", "Take 50 mg twice a day."]}
+    results = {
+        "score": sts_spark.score(pa.table(pairs), "a", "b"),
+        "match": sts_spark.match(pa.table(ours), pa.table(theirs), "name"),
+        "dedupe": sts_spark.dedupe(pa.table(notes), "text"),
+    }
+    for name, result in results.items():
+        rows = (list(row.values()) for row in result.to_pylist())
+        print(f"{name}\n\n{table(result.column_names, rows)}\n", flush=True)
 
 
 def _write_lee_pairs(data: Path, target: Path) -> None:

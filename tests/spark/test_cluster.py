@@ -1,5 +1,7 @@
 """Every job through spark-submit.sh on a real standalone cluster: `make test-cluster`."""
 
+from tests.search.tables import catalogues, tickets
+import sts_spark
 import json
 import os
 import socket
@@ -50,6 +52,7 @@ class Cluster:
         self.python = self._python_without_the_project()
         self.environment = {k: v for k, v in os.environ.items() if k != "PYTHONPATH"} | {
             "SPARK_HOME": str(Path(pyspark.__file__).parent),
+            "SPARK_LOCAL_DIRS": str(folder / "local"),
             "SPARK_LOCAL_IP": "127.0.0.1",
             "SPARK_MASTER_OPTS": "-Dspark.master.rest.enabled=false",
             "PYSPARK_PYTHON": self.python,
@@ -217,6 +220,29 @@ def test_vocabularies_and_scores_equal_local_modes(cluster, inputs, tmp_path, pa
         Model.load(inputs / "local").score_many(*invented.pairs(5000), METHODS).items()
     ):
         np.testing.assert_allclose(scored[name], expected, atol=1e-6, err_msg=name)
+
+
+def test_searches_survive_a_lost_executor_with_the_local_result(cluster, tmp_path):
+    (left, right), rows = catalogues(3000), tickets(20_000)
+    for name, table in (("left", left), ("right", right), ("rows", rows)):
+        (tmp_path / name).mkdir()
+        for k in range(4):
+            part = table[k * len(table) // 4 :][: len(table) // 4]
+            pq.write_table(part, tmp_path / name / f"part-{k}.parquet")
+    jobs = {
+        ("match", tmp_path / "left", tmp_path / "right", "--columns", "name", "--one-to-one"): (
+            sts_spark.match(left, right, "name", one_to_one=True)
+        ),
+        ("dedupe", tmp_path / "rows", "--columns", "text"): sts_spark.dedupe(rows, "text"),
+    }
+
+    def has_kept_blocks():
+        return len(list(cluster.folder.glob("local/**/rdd_*"))) > 8
+
+    for arguments, expected in jobs.items():
+        out = ("--out", tmp_path / "out", "--overwrite")
+        cluster.run(*arguments, *out, partitions=4, kill_when=has_kept_blocks)
+        assert pq.read_table(tmp_path / "out").to_pylist() == expected.to_pylist()
 
 
 def test_training_survives_a_lost_executor_with_the_same_vectors(cluster, inputs, tmp_path):
