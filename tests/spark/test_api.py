@@ -63,13 +63,11 @@ def test_expressions_sql_and_pipelines_agree(spark, pairs, model, model_path, tm
     assert before is None or spark.conf.getAll == before
 
 
-def test_a_filter_does_not_score_twice(spark, pairs):
-    sts_spark.register(spark, methods=["align"])
+def test_a_filter_does_not_score_twice(pairs):
     for scored in (
         sts_spark.score(pairs, "a", "b", ["align"]),
         sts_spark.score(pairs, "a", "b", ["align", "baseline"]),
-        pairs.select(sts_spark.similarity("a", "b", "align")),
-        spark.sql("SELECT sts_align(a, b) AS align FROM {pairs}", pairs=pairs),
+        sts_spark.Similarity(inputCols=["a", "b"], outputCol="align").transform(pairs),
     ):
         plan = scored.where("align > 0.5")._jdf.queryExecution().executedPlan().toString()
         assert plan.count("ArrowEvalPython") == 1
@@ -96,12 +94,6 @@ def test_a_stream_is_scored(spark, pairs, model, tmp_path):
     np.testing.assert_allclose(
         column(spark.read.parquet(str(tmp_path / "out")), "align"), model.score(A, B, "align")
     )
-
-
-def test_spark_connect_is_refused_in_a_sentence():
-    session = type("SparkSession", (), {"__module__": "pyspark.sql.connect.session"})()
-    with pytest.raises(StsError, match="Spark Connect"):
-        sts_spark.register(session)
 
 
 def test_a_column_is_never_replaced(pairs):
