@@ -4,7 +4,7 @@ BIN = $(VENV)/bin
 # The slow targets need public data: see docs/development.md.
 DATA = $(or $(STS_SPARK_DATA),$(error Set STS_SPARK_DATA to the data folder))
 
-.PHONY: install demo test lint test-bounds test-cluster test-spark3 fuzz bench accuracy scale lexicon blend ranker
+.PHONY: install demo test lint test-bounds test-cluster test-torch test-spark3 fuzz bench accuracy scale lexicon blend ranker
 
 install: $(VENV)/installed
 	$(BIN)/sts-spark compile
@@ -32,13 +32,16 @@ lint: $(VENV)/installed-test
 	$(BIN)/lint-imports --no-cache
 
 test-bounds: $(VENV)/installed-test
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -m 'not spark' --every-kernel
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -m 'not (spark or torch)' --every-kernel
 
 fuzz: $(VENV)/installed-test
 	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m tests.fuzz_readers 600
 
 test-cluster: $(VENV)/installed-test
 	$(BIN)/pytest -m cluster
+
+test-torch: $(VENV)/installed-test $(VENV)/installed-torch
+	$(BIN)/pytest -m torch
 
 test-spark3:
 	$(MAKE) VENV=.venv-spark3 PINS="'pyspark==3.5.*' 'pandas==2.2.*' 'pyarrow<21'" .venv-spark3/installed-test
@@ -47,7 +50,7 @@ test-spark3:
 bench: $(VENV)/installed-bench
 	$(BIN)/python -m benchmarks.speed $(ARGS)
 
-accuracy: $(VENV)/installed-bench
+accuracy: $(VENV)/installed-bench $(VENV)/installed-torch
 	$(BIN)/python -m benchmarks.accuracy $(DATA) $(ARGS)
 
 scale: $(VENV)/installed-bench
@@ -59,7 +62,7 @@ lexicon: $(VENV)/installed-bench
 	$(BIN)/python -m scripts.compile_units
 	$(BIN)/python -m scripts.compile_lexicon
 
-blend: $(VENV)/installed-bench
+blend: $(VENV)/installed-bench $(VENV)/installed-torch
 	$(BIN)/python -m nltk.downloader wordnet
 	$(BIN)/python -m scripts.fit_blend $(DATA) $(ARGS)
 

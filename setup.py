@@ -5,7 +5,9 @@ from setuptools import find_packages, setup
 
 HERE = Path(__file__).parent
 VERSION = re.findall(r'"([\d.]+)"', (HERE / "sts_spark" / "model" / "version.py").read_text())[0]
-NEURAL = ["huggingface-hub>=0.23", "onnxruntime>=1.17", "tokenizers>=0.19,<1"]
+NEURAL = ["huggingface-hub>=0.23", "onnx>=1.16", "onnxruntime>=1.22"]
+CONNECT = ["pyspark[connect]"]
+CLUSTER = ["venv-pack2>=0.4"]
 
 setup(
     name="sts-spark",
@@ -15,7 +17,7 @@ setup(
     long_description_content_type="text/markdown",
     license="Apache-2.0",
     license_files=["LICENSE", "NOTICE"],
-    python_requires=">=3.11",
+    python_requires=">=3.11,<3.14",
     packages=find_packages(include=["sts_spark*"]),
     package_data={"": ["py.typed", "*.npz", "*.txt", "*.sha256", "*.html", "data/*"]},
     entry_points={"console_scripts": ["sts-spark = sts_spark.cli:main"]},
@@ -35,16 +37,22 @@ setup(
         "PyStemmer>=3,<4",
         "safetensors>=0.4",
         "scipy>=1.13",
+        "setuptools; python_version >= '3.12'",  # PySpark 3.5 imports distutils.
         "smart-open>=7.0.1",  # gensim's. 7.0.0 does not import.
+        "tokenizers>=0.20,<1",  # WordLlama's. 1.0 breaks the neural methods.
         "wcwidth>=0.2.13",
         "wordllama>=0.3.9,<0.5",
     ],
     extras_require={
         "neural": NEURAL,
-        "cluster": ["venv-pack2>=0.4"],
+        "torch": ["huggingface-hub>=0.23", "sentence-transformers>=3"],
+        "connect": CONNECT,
+        "cluster": CLUSTER,
         "parse": ["spacy>=3.8"],
         "test": [
             *NEURAL,
+            *CONNECT,
+            *CLUSTER,
             "hypothesis",
             "import-linter>=2.18",
             "mypy",

@@ -141,7 +141,9 @@ def main() -> Iterator[str]:
     parser.add_argument("data", type=Path)
     parser.add_argument("--model", required=True, help="trained at default settings")
     parser.add_argument("--parse", action="store_true", help="include spaCy")
-    parser.add_argument("--only", default="methods,blend,facts,tables,variations,links")
+    parser.add_argument(
+        "--only", default="methods,blend,facts,transformers,tables,variations,links"
+    )
     parser.add_argument("--plot", type=Path, default=Path("docs/accuracy-speed.svg"))
     given = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="sts-spark-") as scratch:
@@ -152,6 +154,7 @@ def main() -> Iterator[str]:
             "methods": lambda: methods(given.data, trained, given.plot),
             "blend": lambda: supervised.blend(given.data),
             "facts": lambda: supervised.facts(given.data),
+            "transformers": lambda: supervised.transformers(given.data),
             "tables": lambda: matching.tables(given.data),
             "variations": lambda: variations(given.data, trained, with_ppdb, given.parse),
             "links": lambda: links(given.data, with_ppdb, given.parse),

@@ -1,7 +1,5 @@
 """How the jobs grow with their input, and what sharding costs in quality: `make scale`."""
 
-import pyarrow.parquet as pq
-from benchmarks.planted import planted
 import argparse
 import sys
 import tempfile
@@ -11,10 +9,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow.parquet as pq
 from scipy.stats import spearmanr
 
 from benchmarks import inputs
 from benchmarks.measure import Cost, measure
+from benchmarks.planted import planted
 from scripts.public_data import rated_pairs
 from sts_spark import Model
 from sts_spark.io.terminal import table

@@ -1,6 +1,7 @@
 """The accuracy of `blend` and `same`, beside their peers."""
 
 import tempfile
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +18,10 @@ from sts_spark import Model
 from sts_spark.evaluation.decisions import Curve
 from sts_spark.io.terminal import table
 from sts_spark.kernels.arrays import Array
+from sts_spark.model.neural.fetching import MULTILINGUAL, REVISIONS
 
 _LANGUAGES = ("de", "es", "zh")
+_NEURAL = ("transformer", "blend_neural")
 _OWN_TRIPLES = Path(__file__).parent.parent / "tests" / "fixtures" / "triples.csv"
 
 
@@ -43,6 +46,19 @@ def blend(data: Path) -> str:
         for name, texts in unrelated.items()
     ]
     return f"{table(['Pearson', *scorers], rows)}\n\n{table(['unrelated', 'median'], medians)}"
+
+
+def transformers(data: Path) -> str:
+    """A mixed set has its first texts in one language, and its second in another."""
+    own = {code: public_data.language(data, code) for code in _LANGUAGES}
+    mixed = {f"{x}, {y}": own[x]._replace(b=own[y].b) for x, y in combinations(own, 2)}
+    rows = []
+    for name in REVISIONS:
+        sets = {"STS 2016": public_data.rated_pairs(data / "sts-tsv", "2016")}
+        for title, pairs in (sets | (own | mixed if name == MULTILINGUAL else {})).items():
+            scores = Model.load(transformer=name).score_many(pairs.a, pairs.b, _NEURAL)
+            rows.append([name, title, *map(pairs.weighted_mean, scores.values())])
+    return table(["model", "set", *_NEURAL], rows)
 
 
 def _mix(a: list[str], b: list[str]) -> Array:

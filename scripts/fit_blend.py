@@ -1,7 +1,7 @@
 """Fit the built-in supervised methods (`make blend`), and cross-validate them.
 
-The arguments are the data folder and the methods. STS 2016 and MRPC's test set are read only to
-leave out the training pairs that recur in them.
+The arguments are the data folder, and the methods or transformers to fit for.
+STS 2016 and MRPC's test set are read only to leave out the training pairs that recur in them.
 """
 
 import random
@@ -20,6 +20,9 @@ from sts_spark.evaluation.decisions import Curve
 from sts_spark.kernels.arrays import Array
 from sts_spark.kernels.strings import Strings
 from sts_spark.methods.blend.score import BLENDS
+from sts_spark.model.neural.fetching import MULTILINGUAL, REVISIONS
+from sts_spark.model.neural.fits import NEURAL_BLEND, fit_name
+from sts_spark.model.options import MINILM
 from sts_spark.model.regression import Regression, pair_hashes
 from sts_spark.training.fitting import held_out, measure_pairs
 from sts_spark.training.regression import (
@@ -33,39 +36,49 @@ from sts_spark.training.regression import (
 
 TARGET = Path(__file__).parent.parent / "sts_spark" / "model" / "data"
 _MADE_PAIRS, _TRANSLATED_PAIRS = 9000, 4000
+_LONGEST_FOR_A_TRANSFORMER = 1500
 _STRICT = "strict"
 """The group whose offset `same` keeps. MRPC's raters let much pass."""
 
 
-def _examples(name: str, pairs: Rated, gold: Array, groups: Array, weights: Array) -> Examples:
-    features = measure_pairs(Model.load(), pairs.a, pairs.b, BLENDS[name].features)
+def _examples(
+    name: str, pairs: Rated, gold: Array, groups: Array, weights: Array, model: Model | None = None
+) -> Examples:
+    features = measure_pairs(model or Model.load(), pairs.a, pairs.b, BLENDS[name].features)
     return Examples(features, gold.astype(float), groups, weights)
 
 
-def _translated(pairs: Rated) -> Rated:
+def _translated(name: str, pairs: Rated, model: Model, is_multilingual: bool) -> Examples:
+    """A multilingual transformer sees through a real translation, so it gets the English."""
     chance = random.Random(0)
-    rows = chance.sample(list(zip(*pairs, strict=True)), _TRANSLATED_PAIRS)
-    ways = (chance.choice(OTHER_LANGUAGES) for _ in rows)
-    return Rated.of([(d, g, way(a), way(b)) for (d, g, a, b), way in zip(rows, ways, strict=True)])
+    some = pairs.take(np.array(chance.sample(range(len(pairs.a)), _TRANSLATED_PAIRS)))
+    ways = [chance.choice(OTHER_LANGUAGES) for _ in some.a]
+    others = [chance.choice([w, str.strip, chance.choice(OTHER_LANGUAGES)]) for w in ways]
+    a = [way(text) for way, text in zip(ways, some.a, strict=True)]
+    b = [way(t) for way, t in zip(others if is_multilingual else ways, some.b, strict=True)]
+    if is_multilingual:
+        lexical = measure_pairs(model, a, b, BLENDS["blend"].features)
+        features = np.column_stack([lexical, model.score(some.a, some.b, "transformer")])
+    else:
+        features = measure_pairs(model, a, b, BLENDS[name].features)
+    weights = (0.5 if is_multilingual else 0.05) * equal_say(some.datasets)
+    return Examples(features, some.gold / 5, some.datasets, weights)
 
 
-def fit_graded(name: str, data: Path) -> tuple[Regression, Rated, Array]:
+def fit_graded(name: str, data: Path, transformer: str = MINILM) -> tuple[Regression, Rated, Array]:
     """Also returns the rated pairs, with each one's score by a fit that left its dataset out."""
-    rated = public_data.training_pairs(data / "sts-tsv")
-    made, translated = Rated.of(made_pairs(data / "wikipedia", _MADE_PAIRS)), _translated(rated)
+    rated, model = public_data.training_pairs(data / "sts-tsv"), Model.load(transformer=transformer)
+    made = Rated.of(made_pairs(data / "wikipedia", _MADE_PAIRS))
+    if name == NEURAL_BLEND:
+        made = made.take(np.array([len(text) < _LONGEST_FOR_A_TRANSFORMER for text in made.a]))
+        made = made.take(np.arange(len(made.a)) % 3 == 0)
     # Spread over the datasets, the made pairs have no offset of their own, and so fix the scale.
     hosts = np.random.default_rng(0).choice(rated.datasets, len(made.gold))
     say = np.where((made.gold < 2.5) | (made.gold == ABRIDGED), 6, 1)
     examples = Examples.joined(
-        _examples(name, rated, rated.gold / 5, rated.datasets, equal_say(rated.datasets)),
-        _examples(name, made, made.gold / 5, hosts, 0.035 * say / say.sum()),
-        _examples(
-            name,
-            translated,
-            translated.gold / 5,
-            translated.datasets,
-            0.05 * equal_say(translated.datasets),
-        ),
+        _examples(name, rated, rated.gold / 5, rated.datasets, equal_say(rated.datasets), model),
+        _examples(name, made, made.gold / 5, hosts, 0.035 * say / say.sum(), model),
+        _translated(name, rated, model, transformer == MULTILINGUAL),
     )
     prior = unfitted(BLENDS[name].features, examples.features)
 
@@ -132,12 +145,13 @@ def main(data: Path, names: list[str]) -> None:
             fitted, pairs, scores = fit_same(data)
             print(f"same: ROC AUC {Curve.of(pairs.gold, scores).roc_auc:.4f} on PAWS")
         else:
-            fitted, pairs, scores = fit_graded(name, data)
+            method, transformer = (name, MINILM) if name == "blend" else (NEURAL_BLEND, name)
+            fitted, pairs, scores = fit_graded(method, data, transformer)
             print(
                 f"{name}: Pearson {pairs.weighted_mean(scores):.4f}, each dataset left out in turn"
             )
-        (TARGET / f"{name}.json").write_text(fitted.to_json())
+        (TARGET / f"{name if name in BLENDS else fit_name(name)}.json").write_text(fitted.to_json())
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2:] or list(BLENDS))
+    main(Path(sys.argv[1]), sys.argv[2:] or ["blend", "same", *REVISIONS])

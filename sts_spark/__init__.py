@@ -122,7 +122,10 @@ def similarity(a: Any, b: Any, method: str = "blend", model: "Model | None" = No
 def register(
     spark: Any, model: "Model | None" = None, methods: str | Iterable[str] = "all"
 ) -> list[str]:
-    """Define the SQL function `sts_METHOD(a, b)` for each method, and return their names."""
+    """Define the SQL function `sts_METHOD(a, b)` for each method, and return their names.
+
+    `sts_embed(text)` is for the first of the methods that has embeddings.
+    """
     from sts_spark.spark import api
 
     model, names = _resolved(model, methods)

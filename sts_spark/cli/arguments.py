@@ -114,6 +114,9 @@ def options(job: ArgumentParser) -> None:
 
 def transformer(job: ArgumentParser) -> None:
     job.add_argument("--transformer", metavar="ID|DIR", help="the model of the neural methods")
+    job.add_argument(
+        "--full-precision", action="store_true", help="run the default one in floats, not int8"
+    )
 
 
 def source_model(job: ArgumentParser) -> None:

@@ -15,7 +15,9 @@ def add_arguments(_job: ArgumentParser) -> None:
 
 def run(_job: Job, _given: Namespace) -> None:
     import numpy as np
+    import pyarrow as pa
 
+    import sts_spark
     from sts_spark.evaluation.bootstrap import resampled_correlations
     from sts_spark.io.tables import delimited
     from sts_spark.kernels import kernel_cache, rehearsal
@@ -34,4 +36,8 @@ def run(_job: Job, _given: Namespace) -> None:
         raise StsError("There is no cache folder to write to. Name one in NUMBA_CACHE_DIR.")
     with rehearsal.planned(rehearse):
         rehearse()
+    rows = pa.table({"text": ["It rains.", "it rained", "Cats sleep."]})
+    sts_spark.match(rows, rows, "text", one_to_one=True)
+    sts_spark.dedupe(rows, "text")
+    sts_spark.embed(rows, "text")
     say(f"The kernels are in {kernel_cache.folder()}")

@@ -24,6 +24,7 @@ from sts_spark.io.terminal import printable, table
 from sts_spark.kernels import rehearsal
 from sts_spark.local.runner import Runner
 from sts_spark.methods.scorer import Model
+from sts_spark.model.neural.fetching import MULTILINGUAL
 
 LOCAL_BYTES = 1 << 36
 """Larger inputs run on Spark. See docs/speed.md."""
@@ -123,7 +124,8 @@ class TableJob:
                 say(f"Guarded {counts['guarded']:,} cell(s) from a spreadsheet, with a leading '")
             if "wrote" in counts or (self.output and runner is self.runners[0]):
                 say(f"Wrote {counts['wrote']:,} row(s) to {self.output or 'standard output'}")
-            _warn_of_unknown_words(coverage(runner.tally))
+            if not getattr(self.job.arguments, "transformer", None):
+                _warn_of_unknown_words(coverage(runner.tally))
 
     def _catalog_reader(self, name: str) -> Reader:
         from sts_spark.spark.catalog import CatalogReader
@@ -148,7 +150,8 @@ def _warn_of_unknown_words(share: float | None) -> None:
     if share is not None and share < 0.5:
         say(
             f"Warning: the model knows only {share:.0%} of these words, so the scores say "
-            "little about meaning. The built-in model and lexicon are English."
+            "little about meaning. The built-in model and lexicon are English. For other "
+            f"languages, add: --method blend_neural --transformer {MULTILINGUAL.partition('/')[2]}"
         )
 
 

@@ -8,6 +8,7 @@ needs without running any.
 import functools
 import gc
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
 from sts_spark.kernels import kernel_cache, numba_internals, rehearsal
@@ -54,6 +55,13 @@ def inline(function: Callable[P, R]) -> Callable[P, R]:
     """A `step` so small and so often called that it is merged into its callers."""
     options = {"forceinline": True, **_OPTIONS}
     return cast(Callable[P, R], numba_internals.step_dispatcher(function, options))
+
+
+def cached_files() -> set[Path]:
+    """Of the kernels that have been imported."""
+    home, prefixes = kernel_cache.folder(), set(map(kernel_cache.prefix, KERNELS))
+    files = home.glob(f"*{kernel_cache.SUFFIX}") if home else ()
+    return {file for file in files if file.name.rpartition("-")[0] in prefixes}
 
 
 _loaded: dict[str, Any] = {}

@@ -5,6 +5,6 @@ import hashlib
 _LENGTH = 12
 
 
-def digest(content: str | bytes) -> str:
+def digest(content: str | bytes | memoryview) -> str:
     data = content.encode() if isinstance(content, str) else content
     return hashlib.sha256(data).hexdigest()[:_LENGTH]

@@ -11,10 +11,12 @@ import hashlib
 import os
 import re
 import sys
-from collections.abc import Callable
+import zipfile
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from importlib.resources import files
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +26,8 @@ from sts_spark.kernels import numba_internals
 from sts_spark.kernels.digests import digest
 
 SUFFIX = ".kernel"
+SHIPPED = "sts-spark-kernels-"
+"""How the name starts of a zip of another machine's kernels, on Python's path."""
 _IMPORT = re.compile(r"^from (sts_spark[\w.]*) import (\w[\w, ]*)?", re.MULTILINE)
 _CHECKSUM_BYTES = 32
 
@@ -39,17 +43,27 @@ def folder() -> Path | None:
 
 
 def file_name(function: Callable[..., Any], signature: tuple[Any, ...]) -> str:
-    identity = f"{_stamp(function.__module__)} {signature} {_machine()}"
-    return f"{function.__name__.strip('_')}-{digest(identity)}{SUFFIX}"
+    name = f"{function.__module__}.{function.__name__}"
+    return f"{prefix(name)}-{digest(str(signature))}{SUFFIX}"
+
+
+def prefix(kernel: str) -> str:
+    """Of the files of a kernel, given by its full name, as it is now and for this machine."""
+    module, _, name = kernel.rpartition(".")
+    return f"{name.strip('_')}-{digest(f'{_stamp(module)} {_machine()}')}"
 
 
 def read(name: str) -> bytes | None:
     """Damaged machine code would crash the process, so each file starts with its checksum."""
-    if home := folder():
-        with suppress(OSError):
-            content = (home / name).read_bytes()
-            checksum, stored = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
-            return stored if hashlib.sha256(stored).digest() == checksum else None
+    shipped = (zipfile.Path(entry) for entry in sys.path if Path(entry).name.startswith(SHIPPED))
+    home = folder()
+    with suppress(OSError):
+        places: Iterable[Any] = chain([home] if home else [], shipped)
+        for place in places:
+            if (place / name).is_file():
+                content = (place / name).read_bytes()
+                checksum, stored = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
+                return stored if hashlib.sha256(stored).digest() == checksum else None
     return None
 
 

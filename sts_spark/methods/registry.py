@@ -15,7 +15,7 @@ from sts_spark.kernels.compiler import kernel
 from sts_spark.methods import asobek, baseline, bit, transformer
 from sts_spark.methods.blend import alignment_stats
 from sts_spark.methods.blend import score as blend
-from sts_spark.model.options import Options
+from sts_spark.model.options import NEURAL_OPTIONS, Options
 from sts_spark.model.parts import BLEND_INPUTS, Parts, missing
 from sts_spark.text.units import NGRAM_UNITS
 
@@ -111,7 +111,7 @@ def _blend(name: str, *parts: str) -> Method:
         partial(blend.blend, name=name),
         (name, *(f"{name}_{part}" for part in BLEND_INPUTS), *parts),
         highest=blend.BLENDS[name].highest,
-        options=parts,
+        options=NEURAL_OPTIONS if parts else (),
         as_seen=lambda pairs: blend.as_seen(pairs, name),
         word_weights=alignment_stats.token_weights,
         features=features,
@@ -135,7 +135,7 @@ METHODS = {
         ("transformer",),
         -1.0,
         embed=transformer.sentence_vectors,
-        options=("transformer",),
+        options=NEURAL_OPTIONS,
     ),
     "blend_neural": _blend("blend_neural", "transformer"),
 }

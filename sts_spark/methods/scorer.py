@@ -24,9 +24,9 @@ from sts_spark.methods import registry
 from sts_spark.methods.explanation import Explanation, explain
 from sts_spark.methods.registry import METHODS
 from sts_spark.model.folder import ModelFolder
+from sts_spark.model.neural.fits import neural_sources
 from sts_spark.model.options import Options
 from sts_spark.model.parts import Parts
-from sts_spark.model.sentence_model import sentence_source
 from sts_spark.model.version import VERSION
 from sts_spark.text.characters import normalise
 from sts_spark.text.inputs import Texts, as_texts
@@ -56,7 +56,7 @@ class Model:
 
     def with_options(self, **options: Any) -> "Model":
         chosen = self.options.changed(options)
-        sources = {**self.parts.sources, "transformer": sentence_source(chosen.transformer)}
+        sources = {**self.parts.sources, **neural_sources(self.parts.sources, chosen)}
         return Model(Parts(sources), chosen, self.path)
 
     @property

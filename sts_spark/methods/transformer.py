@@ -5,7 +5,6 @@ import numpy as np
 from sts_spark.analysis.pairs import PairBatch
 from sts_spark.analysis.texts import TextBatch, cached_per_batch
 from sts_spark.kernels.arrays import Array
-from sts_spark.kernels.string_table import intern
 from sts_spark.text.characters import SPACE, shapes
 
 
@@ -15,10 +14,10 @@ def sentence_cosine(pairs: PairBatch) -> Array:
 
 
 def sentence_vectors(texts: TextBatch) -> Array:
-    """Repeated texts are encoded once."""
     if texts.given_vectors is not None:
         return texts.given_vectors
-    distinct, ids = intern(texts.strings)
-    vectors = texts.parts["transformer"].embed(distinct.to_list()).astype(np.float32)
-    vectors[(shapes(distinct)["classes"] | SPACE) == SPACE] = np.nan
-    return vectors[ids]
+    if not texts.size:
+        return np.empty((0, 1), np.float32)
+    vectors = texts.parts["transformer"].embed(texts.strings.to_list())
+    vectors[(shapes(texts.strings)["classes"] | SPACE) == SPACE] = np.nan
+    return vectors

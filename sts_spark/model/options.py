@@ -11,6 +11,7 @@ from sts_spark.text.inputs import as_texts
 
 MINILM = "Xenova/all-MiniLM-L6-v2"
 """The ONNX export of sentence-transformers/all-MiniLM-L6-v2."""
+NEURAL_OPTIONS = ("transformer", "full_precision")
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,9 @@ class Options:
     parse: bool = False
     """Take tags, names and dependencies from spaCy (`word_ic*`, `align*`)."""
     transformer: str = MINILM
-    """The hub id or folder of the sentence-embedding model (`transformer`)."""
+    """The hub id or folder of the sentence-embedding model (the neural methods)."""
+    full_precision: bool = False
+    """Run the default transformer in 32-bit floats, and not in int8."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "stop_words", _word_list(self.stop_words))
@@ -50,7 +53,7 @@ class Options:
         """For a signature. The transformer is signed as a part."""
         stop_words = digest("\n".join(self.stop_words)) if self.stop_words else "none"
         settings = vars(self) | {"stop_words": stop_words}
-        return {name: value for name, value in settings.items() if name != "transformer"}
+        return {name: value for name, value in settings.items() if name not in NEURAL_OPTIONS}
 
 
 def _word_list(words: Any) -> tuple[str, ...]:

@@ -10,8 +10,8 @@ from sts_spark.kernels.arrays import Array
 from sts_spark.lexicon.builtin import builtin, lexicon_digest
 from sts_spark.lexicon.concepts import ConceptCounts
 from sts_spark.lexicon.paraphrases import Paraphrases
+from sts_spark.model.neural.sentence_model import SentenceModel
 from sts_spark.model.regression import Regression, builtin_regression, regression_digest
-from sts_spark.model.sentence_model import SentenceModel
 from sts_spark.model.subwords import wordllama, wordllama_digest
 from sts_spark.model.vectors import Vectors
 from sts_spark.model.vocabulary import Vocabulary
@@ -63,7 +63,9 @@ _OWN = {
     ),
     "concepts": _from_lexicon(ConceptCounts, "count-concepts CORPUS"),
     "paraphrases": _from_lexicon(Paraphrases, "import-paraphrases FILE"),
-    **{blend: _fitted(blend) for blend in BLENDS},
+    "blend": _fitted("blend"),
+    "same": _fitted("same"),
+    "blend_neural": Kind(Regression),
 }
 STORED_KINDS = _OWN | {f"{blend}_{part}": _OWN[part] for blend in BLENDS for part in BLEND_INPUTS}
 KINDS = STORED_KINDS | {"transformer": Kind(SentenceModel)}

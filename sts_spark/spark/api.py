@@ -16,14 +16,15 @@ from sts_spark.evaluation.rated import Question, RatedPairs
 from sts_spark.io.tables import cells
 from sts_spark.io.tables.batch import Batch
 from sts_spark.io.tables.table import check_free
+from sts_spark.methods.registry import METHODS
 from sts_spark.methods.scorer import Model
 from sts_spark.search.embedding import embedding_column
 from sts_spark.search.request import Columns
 from sts_spark.spark import blobs, column_types
-from sts_spark.spark.broadcast import shipped
 from sts_spark.spark.columns import named, text_of
 from sts_spark.spark.failures import reporting
 from sts_spark.spark.search import dedupe, match
+from sts_spark.spark.shipping import shipped
 from sts_spark.text.inputs import as_arrow
 from sts_spark.training import rated_sample as samples
 
@@ -45,13 +46,17 @@ def score(
     df: DataFrame, a: str | Column, b: str | Column, names: Sequence[str], model: Model
 ) -> DataFrame:
     check_free(df.columns, names)
-    # Spark would copy a deterministic function into a filter on its result, and run both.
-    scores = _udf(df.sparkSession, model, names).asNondeterministic()(
-        text_of(df, a), text_of(df, b)
-    )
+    scores = scored_once(df, a, b, names, model)
     if len(names) == 1:
         return df.withColumn(names[0], scores)
     return df.withColumn(_SCORES, scores).select("*", f"{_SCORES}.*").drop(_SCORES)
+
+
+def scored_once(
+    df: DataFrame, a: str | Column, b: str | Column, names: Sequence[str], model: Model
+) -> Column:
+    """Spark would copy a deterministic function into a filter on its result, and run both."""
+    return _udf(df.sparkSession, model, names).asNondeterministic()(text_of(df, a), text_of(df, b))
 
 
 def embed(df: DataFrame, columns: Columns, method: str, model: Model) -> DataFrame:
@@ -63,14 +68,16 @@ def embed(df: DataFrame, columns: Columns, method: str, model: Model) -> DataFra
 
 def similarity(a: str | Column, b: str | Column, name: str, model: Model) -> Column:
     texts = ((F.col(text) if isinstance(text, str) else text).cast("string") for text in (a, b))
-    return _udf(SparkSession.active(), model, [name]).asNondeterministic()(*texts).alias(name)
+    return _udf(SparkSession.active(), model, [name])(*texts).alias(name)
 
 
 def register(spark: SparkSession, names: Sequence[str], model: Model) -> list[str]:
-    for name in names:
-        function = _udf(spark, model, [name]).asNondeterministic()
-        spark.udf.register(f"sts_{name}", function)
-    return [f"sts_{name}" for name in names]
+    functions = {f"sts_{name}": _udf(spark, model, [name]) for name in names}
+    if embedders := [name for name in names if METHODS[name].embed]:
+        functions["sts_embed"] = _embedding_udf(spark, model, embedders[0])
+    for name, function in functions.items():
+        spark.udf.register(name, function)
+    return list(functions)
 
 
 def evaluate(df: DataFrame, asked: Question) -> DataFrame:

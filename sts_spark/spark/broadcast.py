@@ -6,33 +6,24 @@ writes the arrays to the executor's private scratch folder and lets go; all work
 
 import os
 import shutil
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from filelock import FileLock
 from numpy.lib.format import write_array_header_1_0
 from pyspark.sql import SparkSession
 
-from sts_spark.errors import StsError
 from sts_spark.kernels.arrays import Array
 from sts_spark.kernels.records import from_arrays
-from sts_spark.methods.registry import METHODS
-from sts_spark.methods.scorer import Model
 from sts_spark.model.folder import map_array
-from sts_spark.model.parts import KINDS, Parts
 from sts_spark.spark import pyspark_internals
 
 _PIECE_ITEMS = 1 << 23
 """Spark holds a whole broadcast in the heap while it sends it, so large arrays go in pieces."""
-
-_sent: WeakKeyDictionary[Any, dict[str, "BroadcastArrays"]] = WeakKeyDictionary()
-"""What each session has been sent, by content, so that no part is broadcast twice."""
 
 
 class BroadcastArrays:
@@ -50,7 +41,7 @@ class BroadcastArrays:
         self._shapes = {key: (array.shape, array.dtype) for key, array in arrays.items()}
         self._pieces = {
             key: [
-                context(spark).broadcast(piece)
+                spark.sparkContext.broadcast(piece)
                 for piece in np.array_split(array.reshape(-1), 1 + array.size // _PIECE_ITEMS)
             ]
             for key, array in arrays.items()
@@ -92,36 +83,6 @@ class BroadcastArrays:
                 for piece in self._pieces[key]:
                     file.write(piece.value.data)
                     pyspark_internals.release(piece)
-
-
-def shipped(spark: SparkSession, model: Model, methods: Sequence[str]) -> Model:
-    """The same model, with the parts that these methods need on their way to the executors.
-
-    Built-in parts are not sent: they come with the packages.
-    """
-    sent, sources = _sent.setdefault(context(spark), {}), {}
-    for name in dict.fromkeys(part for method in methods for part in METHODS[method].parts):
-        if source := model.parts.sources.get(name):
-            if source.digest not in sent:
-                kind = KINDS[name].record
-                sent[source.digest] = BroadcastArrays(spark, source.digest, source.arrays(), kind)
-            sources[name] = sent[source.digest]
-    return replace(model, parts=Parts(sources))
-
-
-def value(spark: SparkSession, shared: Any) -> Callable[[], Any]:
-    """For what is small enough for each worker to have its own."""
-    sent = context(spark).broadcast(shared)
-    return lambda: sent.value
-
-
-def context(spark: SparkSession) -> Any:
-    if type(spark).__module__.startswith("pyspark.sql.connect"):
-        raise StsError(
-            "sts-spark broadcasts its model, which a Spark Connect session cannot do: "
-            "use a classic session."
-        )
-    return spark.sparkContext
 
 
 def _mapped(folder: Path) -> dict[str, Array]:

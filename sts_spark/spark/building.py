@@ -14,7 +14,9 @@ from sts_spark.model.folder import ModelFolder
 from sts_spark.spark import counting
 from sts_spark.spark.corpus import Corpus, CorpusRequest
 from sts_spark.spark.embeddings import Training
-from sts_spark.spark.session import configured
+from sts_spark.spark.session import configured, is_connect, is_local
+from sts_spark.spark.shipping import send_kernels
+from sts_spark.training.schedule import with_bearable_shards
 from sts_spark.training.settings import Settings
 
 _CORPUS_SETTINGS = {
@@ -84,6 +86,9 @@ def count_concepts(
 
 @contextmanager
 def _opened(spark: SparkSession, request: CorpusRequest) -> Iterator[Corpus]:
+    if is_connect(spark):
+        raise StsError("The corpus jobs need a classic session, and not Spark Connect.")
+    send_kernels(spark)
     with configured(spark, _CORPUS_SETTINGS), closing(Corpus(spark, request)) as corpus:
         yield corpus
         say(corpus.summary())
@@ -104,16 +109,19 @@ def _add_vectors(corpus: Corpus, folder: ModelFolder, units: Mapping[str, Settin
     """Units train side by side, which uses the cores far better than threads on one table do."""
     context, unfinished = corpus.spark.sparkContext, set(units)
     cores = context.defaultParallelism
+    vocabularies = {unit: folder.parts()[f"{unit}_vocabulary"].record for unit in units}
+    units = {
+        unit: with_bearable_shards(unit, settings, int(vocabularies[unit].counts.sum()))
+        for unit, settings in units.items()
+    }
     facts = {unit: _facts(corpus, **asdict(settings)) for unit, settings in units.items()}
-    is_local = str(context.master).split("[")[0] == "local"
     at_once = min(len(units), max(1, cores // max(s.shards for s in units.values())))
 
     def free_cores() -> int:
-        return cores // min(at_once, len(unfinished)) if is_local else 1
+        return cores // min(at_once, len(unfinished)) if is_local(corpus.spark) else 1
 
     def add(unit: str) -> None:
-        vocabulary = folder.parts()[f"{unit}_vocabulary"].record
-        training = Training(corpus, unit, vocabulary, units[unit], folder.location)
+        training = Training(corpus, unit, vocabularies[unit], units[unit], folder.location)
         vectors = training.run(free_cores)
         folder.add({f"{unit}_vectors": (vectors, facts[unit])})
         training.checkpoint.remove()

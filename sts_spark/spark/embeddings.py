@@ -19,6 +19,7 @@ from sts_spark.model.vocabulary import Vocabulary
 from sts_spark.spark.broadcast import BroadcastArrays
 from sts_spark.spark.corpus import Corpus
 from sts_spark.spark.failures import reporting
+from sts_spark.spark.session import is_local
 from sts_spark.training import merging
 from sts_spark.training.checkpoint import Checkpoint
 from sts_spark.training.schedule import Round, schedule
@@ -70,16 +71,16 @@ class Training:
         self, weights: Array, this_round: Round, terms: BroadcastArrays, threads: int
     ) -> None:
         spark, settings, number = self._corpus.spark, self._settings, this_round.number
-        cores = spark.sparkContext.defaultParallelism
         sent = (
             BroadcastArrays(spark, self._name, {"weights": weights}, version=number)
             if number
             else None
         )
         trainer = ShardTrainer(self._unit, settings, this_round, threads, terms, sent)
-        blocks = (
-            self._shards(this_round).coalesce(cores).mapInArrow(reporting(trainer), merging.SCHEMA)
-        )
+        shards = self._shards(this_round)
+        if is_local(spark):  # A task sums its shards' changes. A cluster may yet gain cores.
+            shards = shards.coalesce(spark.sparkContext.defaultParallelism)
+        blocks = shards.mapInArrow(reporting(trainer), merging.SCHEMA)
         pieces = math.ceil(weights.nbytes / _MERGE_BYTES)
         by_block = blocks.repartition(pieces, "block").rdd
         # Not toLocalIterator, which keeps all its results in the heap.

@@ -14,7 +14,7 @@ from pyspark.sql import functions as F
 
 from sts_spark.methods.scorer import Model
 from sts_spark.search.flow import Dataset, Flow, T, U
-from sts_spark.spark import blobs, broadcast
+from sts_spark.spark import blobs, shipping
 from sts_spark.spark.failures import reporting
 from sts_spark.spark.session import configured, task_slots
 
@@ -58,6 +58,7 @@ class SparkFlow(Flow):
     def __init__(self, spark: SparkSession) -> None:
         super().__init__()
         self.spark, self.slots = spark, task_slots(spark)
+        shipping.send_kernels(spark)
 
     def loaded(self, frame: DataFrame) -> SparkDataset[Any]:
         """From blobs, which are made now."""
@@ -98,10 +99,10 @@ class SparkFlow(Flow):
         return SparkDataset(self, frame.sortWithinPartitions("run"), tasks)
 
     def shared(self, value: T) -> Callable[[], T]:
-        return broadcast.value(self.spark, value)
+        return shipping.value(self.spark, value)
 
     def shipped(self, model: Model, methods: Sequence[str]) -> Model:
-        return broadcast.shipped(self.spark, model, methods)
+        return shipping.shipped(self.spark, model, methods)
 
     def _tasks(self, keys: int) -> int:
         return max(min(keys, 3 * self.slots), keys // 4, 1)

@@ -14,7 +14,7 @@ from sts_spark.methods.registry import DEFAULT, resolve_one
 from sts_spark.methods.scorer import Model
 from sts_spark.model.options import Options
 from sts_spark.spark import pyspark_internals
-from sts_spark.spark.api import similarity
+from sts_spark.spark.api import scored_once
 from sts_spark.spark.columns import named
 
 
@@ -55,6 +55,7 @@ class SimilarityStage(
             raise StsError(f"There is already a column {self.getOutputCol()!r}. Set outputCol.")
         options = json.loads(self.getOrDefault(self.options))
         model = Model.load(self.getOrDefault(self.modelPath) or None, **options)
+        name = resolve_one(self.getOrDefault(self.method), model.parts)
         a, b = map(named, self.getInputCols())
-        scores = similarity(a, b, resolve_one(self.getOrDefault(self.method), model.parts), model)
+        scores = scored_once(dataset, a, b, [name], model)
         return dataset.withColumn(self.getOutputCol(), scores)

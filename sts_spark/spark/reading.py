@@ -28,8 +28,10 @@ from sts_spark.spark import blobs, column_types
 from sts_spark.spark.catalog import CatalogReader
 from sts_spark.spark.columns import named
 from sts_spark.spark.failures import plain_path, reporting
+from sts_spark.spark.session import task_slots
 
 _TASK_BYTES = 1 << 26
+_SLOW_BYTES = 1 << 15
 _MOST_BYTES_THROUGH_DRIVER = 1 << 33
 _FILE, _LINE = "_sts_file", "_sts_line"
 
@@ -67,11 +69,14 @@ def settings(table: Table) -> dict[str, str]:
     return found
 
 
-def feeds(spark: SparkSession, table: Table) -> list[Feed]:
+def feeds(spark: SparkSession, table: Table, is_slow: bool) -> list[Feed]:
     groups: dict[tuple[Any, Any], dict[int, Any]] = defaultdict(dict)
     for number, source in enumerate(table.sources):
         groups[_way(source.reader)][number] = source.reader
-    return [make(spark, readers) for (make, _), readers in groups.items()]
+    made = [make(spark, readers) for (make, _), readers in groups.items()]
+    if not is_slow or sum(file.size for file in table.files) > _TASK_BYTES * task_slots(spark):
+        return made
+    return [_cut_small(feed, 4 * task_slots(spark)) for feed in made]
 
 
 def _way(reader: Reader) -> tuple[Callable[[SparkSession, dict[int, Any]], Feed], object]:
@@ -165,6 +170,21 @@ def _shared_out(spark: SparkSession, feed: Feed, readers: dict[int, Any], tasks:
     size = sum(reader.file.size for reader in readers.values())
     run_length = max(size // wanted // BATCH_BYTES, 1)
 
+    return _dealt(feed, wanted, run_length)
+
+
+def _cut_small(feed: Feed, tasks: int) -> Feed:
+    """For a method so slow that even a small file is work for every core."""
+    read_files = feed.read
+
+    def read(batches: Iterator[pa.RecordBatch]) -> Iterator[Read]:
+        for whole in read_files(batches):
+            yield from (whole._replace(rows=rows) for rows in whole.rows.cut(_SLOW_BYTES))
+
+    return _dealt(Feed(feed.frame, read), tasks, 1)
+
+
+def _dealt(feed: Feed, tasks: int, run_length: int) -> Feed:
     read_files = feed.read
 
     def send(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -176,7 +196,7 @@ def _shared_out(spark: SparkSession, feed: Feed, readers: dict[int, Any], tasks:
 
     sent = feed.frame.mapInArrow(reporting(send), blobs.SCHEMA)
     return Feed(
-        sent.repartition(wanted, "run").sortWithinPartitions("run", "position"), blobs.unpack
+        sent.repartition(tasks, "run").sortWithinPartitions("run", "position"), blobs.unpack
     )
 
 

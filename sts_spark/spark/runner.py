@@ -20,15 +20,16 @@ from sts_spark.io.tables.encoders import Encoder
 from sts_spark.io.tables.output import Output, write_part
 from sts_spark.io.tables.table import Table
 from sts_spark.local.runner import Result, Runner
+from sts_spark.methods.registry import METHODS
 from sts_spark.methods.scorer import Model
 from sts_spark.search.flow import Dataset
 from sts_spark.spark import blobs, column_types, reading
-from sts_spark.spark.broadcast import shipped
 from sts_spark.spark.catalog import save_table
 from sts_spark.spark.failures import reporting
 from sts_spark.spark.flow import SparkDataset, SparkFlow
 from sts_spark.spark.reading import Read
 from sts_spark.spark.session import configured
+from sts_spark.spark.shipping import send_kernels, shipped
 
 _COLLECTED_BYTES = 1 << 25
 _WRITING = {
@@ -43,12 +44,13 @@ Task = Callable[[Iterator[tuple[int, Batch]]], Iterator[pa.RecordBatch]]
 class SparkRunner(Runner):
     def __init__(self, spark: SparkSession, table: Table) -> None:
         super().__init__(table)
-        self.spark = spark
+        self.spark, self._is_slow = spark, False
 
     def new_flow(self) -> SparkFlow:
         return SparkFlow(self.spark)
 
     def shipped(self, model: Model, methods: Sequence[str]) -> Model:
+        self._is_slow = any(METHODS[name].is_neural for name in methods)
         return shipped(self.spark, model, methods)
 
     def stream(self, work: Callable[[Batch], Result]) -> Iterator[Result]:
@@ -114,6 +116,7 @@ class SparkRunner(Runner):
     def mapped(self, task: Task, schema: str | StructType) -> Iterator[DataFrame]:
         """The frame is lazy, and must be used inside the block."""
         table = self.table
+        send_kernels(self.spark)
 
         def through(read: Callable[[Any], Iterator[Read]]) -> Any:
             return reporting(
@@ -121,7 +124,7 @@ class SparkRunner(Runner):
             )
 
         with configured(self.spark, reading.settings(table) | _WRITING):
-            feeds = reading.feeds(self.spark, table)
+            feeds = reading.feeds(self.spark, table, self._is_slow)
             yield reduce(
                 DataFrame.union, (f.mapInArrow(through(read), schema) for f, read in feeds)
             )

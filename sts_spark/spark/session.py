@@ -11,15 +11,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+import pyspark
 from pyspark import SparkConf
 from pyspark.sql import SparkSession
+from pyspark.sql import functions as F
 
 from sts_spark.errors import StsError
 from sts_spark.io.progress import Progress
 from sts_spark.kernels import threads
 from sts_spark.spark import pyspark_internals
 
-OLDEST_JAVA = 17
+_JAVAS = {(3, 5): (11, 17), (4, 0): (17, 21), (4, 2): (17, 25)}
+"""The oldest and the newest that work, from each release of Spark on."""
 
 _LOG_LEVEL = os.environ.get("STS_SPARK_LOG", "OFF").upper()
 """Spark's own log is off by default, because a job reports its failure in one message."""
@@ -36,14 +39,16 @@ _DEFAULTS = {
 def check_java() -> None:
     home = os.environ.get("JAVA_HOME")
     java = shutil.which(os.path.join(home, "bin", "java") if home else "java")
-    advice = f"install Java {OLDEST_JAVA} or later and put it on PATH or in JAVA_HOME."
+    release = tuple(map(int, pyspark.__version__.split(".")[:2]))
+    oldest, newest = _JAVAS[max(first for first in _JAVAS if first <= release)]
+    advice = f"install Java {oldest} to {newest} and put it on PATH or in JAVA_HOME."
     if java is None:
         raise StsError(f"Spark needs Java and none was found: {advice}")
     banner = subprocess.run([java, "-version"], capture_output=True, text=True, check=False).stderr
     version = re.search(r'version "(?:1\.)?(\d+)', banner)
-    if version is None or int(version[1]) < OLDEST_JAVA:
+    if version is None or not oldest <= int(version[1]) <= newest:
         found = f"is version {version[1]}" if version else "does not run"
-        raise StsError(f"Spark needs a newer Java than {java}, which {found}: {advice}")
+        raise StsError(f"Spark {pyspark.__version__} cannot use {java}, which {found}: {advice}")
 
 
 def embedded_settings() -> dict[str, str]:
@@ -122,5 +127,16 @@ def configured(spark: SparkSession, settings: dict[str, str]) -> Iterator[None]:
                 spark.conf.set(key, old)
 
 
+def is_connect(spark: SparkSession) -> bool:
+    return type(spark).__module__.startswith("pyspark.sql.connect")
+
+
+def is_local(spark: SparkSession) -> bool:
+    return not is_connect(spark) and str(spark.sparkContext.master).split("[")[0] == "local"
+
+
 def task_slots(spark: SparkSession) -> int:
-    return spark.sparkContext.defaultParallelism
+    """A range has a partition for each, which tells it on Spark Connect too."""
+    if not is_connect(spark):
+        return spark.sparkContext.defaultParallelism
+    return spark.range(1 << 16).select(F.spark_partition_id()).distinct().count()

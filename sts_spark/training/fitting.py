@@ -16,6 +16,8 @@ from sts_spark.methods.blend.features import measure
 from sts_spark.methods.blend.score import BLENDS, Blend
 from sts_spark.methods.scorer import Model
 from sts_spark.model.folder import ModelFolder
+from sts_spark.model.neural.fetching import REVISIONS, full_name
+from sts_spark.model.neural.fits import NEURAL_BLEND
 from sts_spark.model.parts import BLEND_INPUTS, Parts
 from sts_spark.model.regression import Regression
 from sts_spark.text.inputs import as_texts
@@ -89,6 +91,11 @@ class Fitting:
         )
         return "\n\n".join([method, *reports])
 
+    def _prior(self, name: str) -> Regression:
+        """A transformer with no built-in fit starts from the default one's."""
+        has_fit = full_name(self.builtin.options.transformer) in REVISIONS
+        return (self.builtin if has_fit else Model.load()).parts[name]
+
     def _with_random_pairs(self, pairs: _Pairs) -> _Pairs:
         a, b, gold, datasets, folds, size = pairs
         rows, others = np.random.default_rng(0).integers(
@@ -112,7 +119,7 @@ class Fitting:
 
     def _fit(self, name: str, pairs: _Pairs, marks: Strings, scale: list[float]) -> str:
         """On the model's own vectors and paraphrases if they do better than the built-in ones."""
-        blend, prior, rated = BLENDS[name], self.builtin.parts[name], slice(pairs.rated)
+        blend, prior, rated = BLENDS[name], self._prior(name), slice(pairs.rated)
         own = {name: part for name, part in self.folder.parts().items() if name in BLEND_INPUTS}
         models = {_BUILTIN: self.builtin}
         if own:
@@ -147,6 +154,8 @@ class Fitting:
         fitted = replace(fit(examples[best]), training_marks=marks) if best else prior
         copies = {f"{name}_{kind}": (part.record, part.facts) for kind, part in own.items()}
         facts = {"pairs": pairs.rated, "gold_scale": scale, "fitted_on": best}
+        if name == NEURAL_BLEND:
+            facts["transformer"] = full_name(self.builtin.options.transformer)
         self.folder.add(
             {name: (fitted, facts), **(copies if best not in (None, _BUILTIN) else {})},
             drop=[f"{name}_{kind}" for kind in BLEND_INPUTS],

@@ -1,9 +1,11 @@
 """The rounds of a training run: which text each one sees, in how many shards, at what rate."""
 
 import math
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
+from sts_spark.io.progress import say
 from sts_spark.training.settings import Settings
 
 _WARM_SHARE, _MOST_WARM_TERMS = 1 / 8, 50_000_000
@@ -24,6 +26,19 @@ class Round(NamedTuple):
     first_rate: float
     last_rate: float
     is_last: bool
+
+
+def with_bearable_shards(unit: str, settings: Settings, terms: int) -> Settings:
+    """Shards with too little text each learn little, and their merged vectors are poor."""
+    terms = min(terms, settings.max_terms or terms)
+    most = max(terms // settings.shard_terms, 1)
+    if settings.shards <= most:
+        return settings
+    say(
+        f"Using {most} shard(s) for {unit}, and not {settings.shards}: there are {terms:,} terms, "
+        f"and each shard needs {settings.shard_terms:,} (--shard-terms)."
+    )
+    return replace(settings, shards=most)
 
 
 def schedule(settings: Settings, terms: int) -> list[Round]:

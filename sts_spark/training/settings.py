@@ -32,6 +32,7 @@ class Settings:
     whiten: float = _setting(0.5, "even out the variance of all directions: 0 not at all, 1 fully")
     seed: int = _setting(1, "for the sample, the order and the first weights")
     shards: int = _setting(1, "parts of the text that are trained side by side", least=1)
+    shard_terms: int = _setting(1_800_000, "the fewest terms that a shard may have", least=1)
     rounds: int = _setting(0, "merges and checkpoints in each epoch; 0 to choose")
     threads: int = _setting(
         0, "for each shard; 0 for the free local cores with one shard, otherwise 1"

@@ -177,7 +177,11 @@ def test_every_job_has_an_entry_script_and_help_with_an_example(capsys):
 
 @pytest.mark.parametrize(
     ("script", "message"),
-    [(None, "none was found"), ('echo java version \\"1.8.0\\" >&2', "is version 8")],
+    [
+        (None, "none was found"),
+        ('echo java version \\"1.8.0\\" >&2', "is version 8"),
+        ('echo java version \\"99\\" >&2', "is version 99"),
+    ],
 )
 def test_a_missing_or_old_java_gets_one_sentence(tmp_path, script, message):
     if script:

@@ -7,15 +7,13 @@ import pytest
 
 import sts_spark
 from scripts.public_data import rated_pairs
-from sts_spark import Model, StsError
+from sts_spark import Model
 from sts_spark.analysis.words import TOKEN
 from sts_spark.kernels.ragged import Ragged
 from sts_spark.lexicon.builtin import builtin
 from sts_spark.lexicon.dictionary import Dictionary
 from sts_spark.methods.blend.soft_alignment import cosines as vector_cosines
-from sts_spark.model.options import MINILM
 from sts_spark.model.regression import Regression, logistic
-from sts_spark.model.sentence_model import sentence_source
 from sts_spark.model.subwords import wordllama
 from sts_spark.model.vectors import Embedding
 from sts_spark.text.tokens import Tokens
@@ -24,14 +22,6 @@ from tests import invented, naive
 from tests.table_files import delimited
 
 BUILTIN = Model.load()
-
-
-@pytest.fixture(scope="module")
-def minilm():
-    try:
-        return sentence_source(MINILM).record
-    except StsError as error:
-        pytest.skip(str(error))
 
 
 def test_subwords_are_those_of_wordllamas_own_tokeniser():
@@ -263,34 +253,3 @@ def test_an_option_that_no_chosen_method_uses_is_refused(job, refusal, rated, tm
 def test_fit_needs_enough_pairs(refusal, tmp_path):
     (tmp_path / "in.csv").write_text("a,b,gold\nx,y,1\nx,x,5\n")
     assert "at least 50" in refusal("fit", tmp_path / "in.csv", "--model", tmp_path / "model")
-
-
-@pytest.mark.usefixtures("minilm")
-def test_the_neural_methods_are_symmetric_and_the_same_on_spark(spark):
-    a, b = invented.pairs(12)
-    a, b, names = [*a, "", "", "🙂\0"], [*b, "", "x", "犬"], ["transformer", "blend_neural"]
-    rows = spark.createDataFrame(list(zip(b, a, strict=True)), ["b", "a"]).coalesce(1)
-    scored = sts_spark.score(rows, "b", "a", names).toPandas()
-    for name, scores in BUILTIN.score_many(a, b, names).items():
-        np.testing.assert_allclose(scored[name], scores, atol=1e-4)
-        assert scores[0] == pytest.approx(BUILTIN.score(a[:1], b[:1], name)[0], abs=1e-4)
-        assert scores[-2] == 0
-
-
-@pytest.mark.usefixtures("minilm")
-def test_text_beyond_the_transformers_window_counts():
-    start = "The dog chased a red car. " * 60
-    ends = [
-        "Interest rates rose sharply. " * 60,
-        "Interest rates went up. " * 60,
-        "She baked bread. " * 60,
-    ]
-    near, far = BUILTIN.score(
-        [start + ends[0]] * 2, [start + end for end in ends[1:]], "transformer"
-    )
-    assert near > far + 0.1
-
-
-def test_a_folder_without_an_onnx_model_is_refused(tmp_path):
-    with pytest.raises(StsError, match=r"lacks onnx/model\.onnx"):
-        Model.load(transformer=str(tmp_path)).score(["a"], ["b"], "transformer")

@@ -8,8 +8,9 @@ from scipy import stats
 
 import sts_spark
 from sts_spark import StsError
-from sts_spark.spark import broadcast
+from sts_spark.spark import shipping
 from tests import invented
+from tests.spark.queries import check_queries
 
 ROWS = [(i, *row, f"set{i % 3}") for i, row in enumerate(invented.rated(90))]
 _, A, B, GOLD, _ = map(list, zip(*ROWS, strict=True))
@@ -63,6 +64,10 @@ def test_expressions_sql_and_pipelines_agree(spark, pairs, model, model_path, tm
     assert before is None or spark.conf.getAll == before
 
 
+def test_scores_can_be_aggregated_and_joined_on(spark, pairs, model):
+    check_queries(spark, pairs, model)
+
+
 def test_a_filter_does_not_score_twice(pairs):
     for scored in (
         sts_spark.score(pairs, "a", "b", ["align"]),
@@ -75,11 +80,11 @@ def test_a_filter_does_not_score_twice(pairs):
 
 def test_scoring_is_lazy_and_a_part_is_broadcast_once(spark, pairs, model):
     sts_spark.score(pairs, "a", "b", ["word_sum"], model)
-    sent = dict(broadcast._sent[spark.sparkContext])
+    sent = dict(shipping._sent[spark.sparkContext].parts)
     sts_spark.score(
         pairs.withColumn("a", F.raise_error("ran").cast("string")), "a", "b", ["word_ic"], model
     )
-    assert broadcast._sent[spark.sparkContext] == sent
+    assert shipping._sent[spark.sparkContext].parts == sent
 
 
 def test_a_stream_is_scored(spark, pairs, model, tmp_path):

@@ -112,7 +112,20 @@ def test_words_of_like_contexts_get_like_vectors_even_in_one_long_line(job, tmp_
     topics = [["cat", "dog", "pet", "fur"], ["car", "bus", "road", "fuel"]]
     body = " ".join(word for n in range(1500) for word in rng.choice(topics[n % 2], 20))
     (tmp_path / "long.txt").write_text("filler words " * 10_000 + body)
-    options = ("--shards", shards, "--rounds", 2, "--window", 3, "--subsample", 0, "--whiten", 0)
+    options = (
+        "--shards",
+        shards,
+        "--shard-terms",
+        1,
+        "--rounds",
+        2,
+        "--window",
+        3,
+        "--subsample",
+        0,
+        "--whiten",
+        0,
+    )
     job(
         "train",
         tmp_path / "long.txt",
@@ -136,6 +149,7 @@ def test_a_resumed_run_gives_the_same_vectors_in_any_partitioning(
         "--units",
         "word",
         *SMALL,
+        *("--shard-terms", 1),
         "--shards",
         3,
         "--rounds",

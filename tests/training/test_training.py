@@ -9,7 +9,7 @@ from sts_spark.kernels.ragged import Ragged
 from sts_spark.kernels.strings import Strings
 from sts_spark.model.vocabulary import Vocabulary
 from sts_spark.training import counting, merging, word2vec
-from sts_spark.training.schedule import schedule
+from sts_spark.training.schedule import schedule, with_bearable_shards
 from sts_spark.training.settings import Settings, resolve
 from sts_spark.training.shard import first_weights
 
@@ -88,3 +88,9 @@ def test_gensim_trains_the_weights_that_we_hold(tmp_path):
     assert merging.accumulate_delta(weights, base, np.ones(6), changes)
     assert changes[:3].any(axis=1).tolist() == [True, True, False]
     np.testing.assert_allclose(weights + changes / 2**20, trained, atol=1e-6)
+
+
+def test_a_small_text_gets_no_more_shards_than_it_can_bear(capsys):
+    asked = Settings(shards=16)
+    assert [with_bearable_shards("word", asked, n * 10**6).shards for n in (2, 8, 65)] == [1, 4, 16]
+    assert "Using 1 shard(s) for word, and not 16" in capsys.readouterr().err

@@ -1,12 +1,14 @@
 """What every reader gives: a run of rows, with those that it could not read."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
 from sts_spark.io.storage import File
+from sts_spark.io.tables.cells import takeable
 from sts_spark.kernels.arrays import Array
 
 BATCH_BYTES = 1 << 22
@@ -27,6 +29,17 @@ class Rows:
     bad: Sequence[BadRow] = field(default_factory=list)
     skipped: int = 0
     """Blank rows, titles and repeats of the header."""
+
+    def cut(self, size: int) -> Iterator["Rows"]:
+        """Into runs of about this many bytes."""
+        step = max(len(self.lines) * size // max(self.table.nbytes, 1), 1)
+        if step >= len(self.lines):
+            yield self
+            return
+        for start in range(0, len(self.lines), step):
+            rows = np.arange(start, min(start + step, len(self.lines)))
+            some = Rows(takeable(self.table).take(rows), self.lines[rows])
+            yield some if start else replace(self, table=some.table, lines=some.lines)
 
 
 class Reader:

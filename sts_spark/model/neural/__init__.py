@@ -1,0 +1,1 @@
+"""Sentence transformers: finding their files, and running them."""
