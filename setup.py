@@ -68,6 +68,7 @@ setup(
             "pint",
             "matplotlib",
             "model2vec",
+            "polars",
             "psutil",
             "sacremoses>=0.2",
             "scikit-learn",

@@ -37,6 +37,7 @@ def methods(data: Path, trained: Model, plot: Path) -> str:
         if m.startswith(("word", "char"))
     }
     scorers |= {
+        "peer: model2vec": peers.model2vec(),
         "peer: wordllama": peers.wordllama(),
         "peer: MiniLM int8": peers.minilm_int8(),
         "peer: METEOR": peers.meteor(),

@@ -19,35 +19,38 @@ from sts_spark.training.settings import resolve
 CORES = os.cpu_count() or 1
 
 
-def sentences(path: Path, unit: str) -> list[list[str]]:
+def sentences(passages: list[str], unit: str) -> list[list[str]]:
     """Words are lower-cased, which is cheaper than truecasing them."""
     if unit == "word":
         tokeniser = MosesTokenizer("en")
         return [
             tokeniser.tokenize(line, escape=False, return_str=True).lower().split()
-            for line in lines(path)
+            for line in passages
         ]
     n = NGRAM_UNITS[unit]
     dashed = (
-        "-" + "-".join(re.sub(r"[^\w\s]", "", line.lower()).split()) + "-" for line in lines(path)
+        "-" + "-".join(re.sub(r"[^\w\s]", "", line.lower()).split()) + "-" for line in passages
     )
     return [[text[i : i + n] for i in range(len(text) - n + 1)] for text in dashed]
 
 
-def count(scratch: Path | None, unit: str, path: Path) -> Counter[str]:
+def count(scratch: Path | None, path: Path) -> dict[str, Counter[str]]:
     """With a scratch folder, also keep the prepared text there."""
-    texts, model = sentences(path, unit), Word2Vec()
-    model.scan_vocab(texts)
-    if scratch:
-        with (scratch / f"{unit}.txt").open("a", encoding="utf-8") as file:
-            file.write("".join(" ".join(text) + "\n" for text in texts))
-    return Counter(model.raw_vocab)
+    passages, counts = lines(path), {}
+    for unit in UNITS:
+        texts, model = sentences(passages, unit), Word2Vec()
+        model.scan_vocab(texts)
+        counts[unit] = Counter(model.raw_vocab)
+        if scratch:
+            with (scratch / f"{unit}.txt").open("a", encoding="utf-8") as file:
+                file.write("".join(" ".join(text) + "\n" for text in texts))
+    return counts
 
 
 def concepts(paths: list[Path]) -> None:
     from nltk.corpus import wordnet
 
-    words = (word for path in paths for text in sentences(path, "word") for word in text)
+    words = (word for path in paths for text in sentences(lines(path), "word") for word in text)
     wordnet.ic(SimpleNamespace(words=lambda: words), weight_senses_equally=True)
 
 
@@ -79,14 +82,12 @@ def main(job: str, scratch: Path, paths: list[Path]) -> None:
         if job == "count-concepts":
             pool.map(concepts, [paths[core::CORES] for core in range(CORES)])
             return
-        for unit in UNITS:
-            counts: Counter[str] = Counter()
-            for some in pool.imap_unordered(
-                partial(count, scratch if job == "train" else None, unit), paths
-            ):
-                counts.update(some)
-            if job == "train":
-                train(unit, counts, scratch)
+        counts: dict[str, Counter[str]] = {unit: Counter() for unit in UNITS}
+        for some in pool.imap_unordered(partial(count, scratch if job == "train" else None), paths):
+            for unit in UNITS:
+                counts[unit].update(some[unit])
+    for unit in UNITS if job == "train" else ():
+        train(unit, counts[unit], scratch)
 
 
 if __name__ == "__main__":

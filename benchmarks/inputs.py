@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 KINDS = ("short", "long", "accented")
@@ -56,16 +57,25 @@ def pairs(data: Path | None, kind: str, seed: int) -> Pairs:
     return Pairs(*(pa.array(side).to_pylist() for side in sides))
 
 
-def write_parquet(source: Pairs, count: int, folder: Path) -> None:
-    """In files of 250,000 pairs. A text recurs only after all the others, beyond any batch."""
-    folder.mkdir()
-    a, b = pa.array(source.a), pa.array(source.b)
+def distinct_pairs(source: Pairs, count: int) -> Iterator[pa.Table]:
+    """In tables of 250,000. Each text is halves of two sentences, so that none recurs."""
+    halves = [[pa.array(half) for half in zip(*map(_halved, side), strict=True)] for side in source]
     for start in range(0, count, 250_000):
-        rows = np.arange(start, min(start + 250_000, count))
-        table = pa.table(
-            {"a": a.take(rows % len(a)), "b": b.take((rows + rows // len(b)) % len(b))}
-        )
-        pq.write_table(table, folder / f"part-{start:010}.parquet", use_dictionary=False)
+        rounds, rows = np.divmod(np.arange(start, min(start + 250_000, count)), len(source.a))
+        others = (rows + rounds) % len(source.a)
+        texts = [pc.binary_join_element_wise(x.take(rows), y.take(others), " ") for x, y in halves]
+        yield pa.table(texts, ["a", "b"])
+
+
+def write_parquet(source: Pairs, count: int, folder: Path) -> None:
+    folder.mkdir()
+    for number, table in enumerate(distinct_pairs(source, count)):
+        pq.write_table(table, folder / f"part-{number:05}.parquet", use_dictionary=False)
+
+
+def _halved(text: str) -> tuple[str, str]:
+    words = text.split(" ")
+    return " ".join(words[: len(words) // 2]), " ".join(words[len(words) // 2 :])
 
 
 def _texts(path: Path, kind: str) -> Iterator[str]:

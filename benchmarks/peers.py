@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,10 @@ from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
 from sts_spark.kernels.arrays import Array
+from sts_spark.model.neural.onnx_runner import inputs_for
 from sts_spark.model.options import MINILM
 
 Scorer = Callable[[list[str], list[str]], Any]
-_MODEL2VEC_CALL = 1000
-"""Pairs. In larger calls its vectors leave the cache, and it loses up to a quarter of its speed."""
 
 
 def cosines(a: Array, b: Array) -> Array:
@@ -22,27 +22,22 @@ def cosines(a: Array, b: Array) -> Array:
     return np.einsum("ij,ij->i", a, b) / np.maximum(norms, 1e-12)
 
 
-@cache
-def wordpiece_file() -> str:
-    return hf_hub_download(MINILM, "tokenizer.json")
-
-
-def _wordpiece(path: str | None = None) -> Any:
-    tokeniser = Tokenizer.from_file(path or wordpiece_file())
+def _wordpiece() -> Any:
+    tokeniser = Tokenizer.from_file(hf_hub_download(MINILM, "tokenizer.json"))
     tokeniser.no_padding()
     tokeniser.no_truncation()
     return tokeniser
 
 
 @cache
-def static_model(tokeniser_file: str | None = None, quantised: bool = True) -> Any:
+def static_model(quantised: bool = True) -> Any:
     """WordPiece and 256 wide, as model2vec's potion models are. Int8 is its fastest.
 
     Each piece's vector is the sum of WordLlama's, so that it knows what the built-in model knows.
     """
     from model2vec import StaticModel
 
-    tokeniser, source = _wordpiece(tokeniser_file), _wordllama()
+    tokeniser, source = _wordpiece(), _wordllama()
     pieces = [tokeniser.id_to_token(k) for k in range(tokeniser.get_vocab_size())]
     encoded = source.tokenize([piece.removeprefix("##") for piece in pieces])
     ids, masks = (np.array([getattr(e, key) for e in encoded]) for key in ("ids", "attention_mask"))
@@ -52,14 +47,23 @@ def static_model(tokeniser_file: str | None = None, quantised: bool = True) -> A
     return StaticModel(table.astype(np.int8 if quantised else np.float32), tokeniser)
 
 
+def model2vec(model: Any = None) -> Scorer:
+    model = model or static_model()
+    return lambda a, b: cosines(model.encode(a), model.encode(b))
+
+
+def save_static_model(folder: Path) -> str:
+    """For other processes, so that they need not build it."""
+    static_model().save_pretrained(folder / "model2vec")
+    return str(folder / "model2vec")
+
+
 @cache
-def model2vec(tokeniser_file: str | None = None) -> Scorer:
-    model = static_model(tokeniser_file)
+def saved_model2vec(path: str) -> Scorer:
+    """In the size of call at which it is fastest."""
+    from model2vec import StaticModel
 
-    def score(a: list[str], b: list[str]) -> Any:
-        return cosines(model.encode(a), model.encode(b))
-
-    return in_calls_of(_MODEL2VEC_CALL, score)
+    return in_calls_of(1000, model2vec(StaticModel.from_pretrained(path)))
 
 
 def in_calls_of(size: int, score: Scorer) -> Scorer:
@@ -121,24 +125,29 @@ def minilm_int8() -> Scorer:
     )
     tokeniser = _wordpiece()
     tokeniser.enable_truncation(256)
-    tokeniser.enable_padding()
 
     def embed(texts: list[str]) -> Array:
-        order, vectors = (
-            np.argsort([len(text) for text in texts]),
+        """Batches of equal length are its fastest."""
+        encoded = [text.ids for text in tokeniser.encode_batch_fast(texts)]
+        lengths, vectors = (
+            np.array(list(map(len, encoded))),
             np.empty((len(texts), 384), np.float32),
         )
-        for start in range(0, len(texts), 16):
-            rows = order[start : start + 16]
-            encoded = tokeniser.encode_batch([texts[row] for row in rows])
-            ids, mask = (
-                np.array([e.ids for e in encoded]),
-                np.array([e.attention_mask for e in encoded]),
-            )
-            (states,) = session.run(
-                None, {"input_ids": ids, "attention_mask": mask, "token_type_ids": 0 * ids}
-            )
-            vectors[rows] = np.einsum("ijk,ij->ik", states, mask)
+        for length in np.unique(lengths):
+            alike = np.flatnonzero(lengths == length)
+            for rows in np.array_split(alike, min(1 + len(alike) * length // 320, len(alike))):
+                ids = np.array([encoded[row] for row in rows])
+                vectors[rows] = session.run(None, inputs_for(session, ids))[0].sum(axis=1)
         return vectors
 
-    return lambda a, b: cosines(embed(a), embed(b))
+    return lambda a, b: cosines(*np.split(embed(a + b), 2))
+
+
+def sentence_transformers() -> Scorer:
+    """At its defaults, on one thread."""
+    import torch
+    from sentence_transformers import SentenceTransformer
+
+    torch.set_num_threads(1)
+    model = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu")
+    return lambda a, b: cosines(model.encode(a), model.encode(b))

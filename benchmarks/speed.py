@@ -23,11 +23,11 @@ _TIMES = ["work", "seconds", "peer", "its seconds", "ratio"]
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--only", default="core,start-up,dedupe,match,spark,spark-match", help="or corpus"
+        "--only", default="core,start-up,files,dedupe,match,spark,spark-match", help="or corpus"
     )
     parser.add_argument("--kinds", default=",".join(inputs.KINDS), help="of input, for one core")
     parser.add_argument("--model", help="for char* (default: train one on a little of the text)")
-    parser.add_argument("--pairs", type=int, default=4_000_000, help="through Spark")
+    parser.add_argument("--pairs", type=int, default=3_000_000, help="in files and on Spark")
     parser.add_argument("--rows", default="200000,1000000", help="to de-duplicate")
     parser.add_argument("--files", type=int, help="of the corpus, for its jobs (default: all)")
     parser.add_argument("--jobs", default="vocab,count-concepts,train", help="on the corpus")
@@ -35,6 +35,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
+    os.environ["TOKENIZERS_PARALLELISM"] = "false"  # Each race fills the cores that it has.
     data = Path(os.environ["STS_SPARK_DATA"]) if os.environ.get("STS_SPARK_DATA") else None
     with tempfile.TemporaryDirectory(prefix="sts-spark-") as scratch:
         _run(arguments, data, Path(scratch))
@@ -43,7 +44,7 @@ def main() -> None:
 def _run(arguments: argparse.Namespace, data: Path | None, scratch: Path) -> None:
     sections, repeats = arguments.only.split(","), arguments.repeats
     files = inputs.corpus_files(data)
-    if arguments.model is None and {"core", "spark"} & set(sections):
+    if arguments.model is None and "core" in sections:
         arguments.model = scratch / "model"
         train = ["train", *files[:10], "--model", arguments.model, "--epochs", "1"]
         subprocess.run([sys.executable, "-m", "sts_spark", *map(str, train)], check=True)
@@ -52,6 +53,14 @@ def _run(arguments: argparse.Namespace, data: Path | None, scratch: Path) -> Non
         with one_core():
             rows = speed_core.rows(model, inputs.pairs(data, kind, arguments.seed), repeats)
             print(f"One core, {kind} texts\n\n{table(_RATES, rows)}\n", flush=True)
+    if "core" in sections:
+        _show("Every core", _RATES, [speed_core.every_core_row(short, repeats)])
+    if "files" in sections:
+        _show(
+            "Whole processes",
+            _TIMES,
+            speed_jobs.file_rows(short, arguments.pairs, repeats, scratch),
+        )
     if "start-up" in sections:
         _show("Whole processes", _TIMES, speed_jobs.start_up_rows(short, repeats, scratch))
     if "corpus" in sections:
@@ -65,8 +74,7 @@ def _run(arguments: argparse.Namespace, data: Path | None, scratch: Path) -> Non
     if "spark-match" in sections:
         _show("Spark", speed_search.HEADER, speed_search.spark_rows(session.start(), data, scratch))
     if "spark" in sections:
-        os.environ["TOKENIZERS_PARALLELISM"] = "false"  # Spark already uses every core.
-        rows = speed_spark.rows(session.start(), model, short, arguments.pairs, repeats, scratch)
+        rows = speed_spark.rows(session.start(), short, arguments.pairs, repeats, scratch)
         _show(f"Spark on {os.cpu_count()} cores, short texts", _RATES, rows)
 
 

@@ -3,35 +3,57 @@
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from importlib.util import find_spec
 from typing import Any
 
 from benchmarks import peers
 from benchmarks.inputs import Pairs
 from benchmarks.peers import Scorer
-from benchmarks.race import race
+from benchmarks.race import one_core, race
 from sts_spark import Model
+from sts_spark.kernels.threads import cores
 from sts_spark.text.tokens import forget_types
 
+_SMALL_CALLS, _MOST_PAIRS = 4000, 50_000
 _SECONDS = 1.0
 """Each contender gets as many pairs as take it about this long."""
 
 
-def rates(contenders: dict[str, Scorer], pairs: Pairs, repeats: int) -> dict[str, float]:
-    """Pairs per second."""
-    samples = {name: _sample(score, pairs) for name, score in contenders.items()}
+def rates(
+    contenders: dict[str, Scorer], pairs: Pairs, repeats: int, size: int | None = None
+) -> dict[str, float]:
+    """Pairs per second: in calls of this size for all, or else in one call each."""
+    calls = {}
+    for name, score in contenders.items():
+        a, b = (
+            pairs.head(max(size, min(_SMALL_CALLS * size, _MOST_PAIRS, len(pairs.a) // 4)))
+            if size
+            else _sample(score, pairs)
+        )
+        step = size or len(a)
+        calls[name] = [(a[i : i + step], b[i : i + step]) for i in range(0, len(a), step)]
+        score(a[:2], b[:2])
 
     def run(name: str) -> None:
-        forget_types()  # Or we would have seen every word of the input before.
-        contenders[name](*samples[name])
+        _forget()
+        for a, b in calls[name]:
+            contenders[name](a, b)
 
     seconds = race({name: partial(run, name) for name in contenders}, repeats)
-    return {name: len(samples[name].a) / seconds[name] for name in contenders}
+    return {name: sum(len(a) for a, _ in calls[name]) / seconds[name] for name in contenders}
+
+
+def _forget() -> None:
+    """Or we would have seen every word and text of the input before."""
+    forget_types()
+    Model.load().parts["transformer"].forget()
 
 
 def _sample(score: Scorer, pairs: Pairs) -> Pairs:
     score(*pairs.head(2))
     count = 8
     while True:
+        _forget()
         started = time.perf_counter()
         score(*pairs.head(count))
         seconds = time.perf_counter() - started
@@ -40,39 +62,47 @@ def _sample(score: Scorer, pairs: Pairs) -> Pairs:
         count *= 8
 
 
+def _row(work: str, peer: str, found: dict[str, float]) -> list[Any]:
+    ours, theirs = found.values()
+    return [work, f"{ours:,.0f}", peer, f"{theirs:,.0f}", f"{ours / theirs:.3g}"]
+
+
 def rows(model: Model, pairs: Pairs, repeats: int) -> Iterator[list[Any]]:
-    builtin = Model.load()
-    papers = [method for method in model.methods if method != "blend"]
+    builtin, static = Model.load(), peers.static_model()
 
-    def one_by_one(a: list[str], b: list[str]) -> None:
-        for method in papers:
-            model.score(a, b, method)
+    def row(work: str, ours: Scorer, peer: str, theirs: Scorer, size: int | None) -> list[Any]:
+        found = rates({"ours": ours, "theirs": theirs}, pairs, repeats, size)
+        return _row(f"{work}, {size:,} a call" if size else work, peer, found)
 
-    def row(work: str, ours: Scorer, peer: str, theirs: Scorer) -> list[Any]:
-        found = rates({"ours": ours, "theirs": theirs}, pairs, repeats)
-        return [
-            work,
-            f"{found['ours']:,.0f}",
-            peer,
-            f"{found['theirs']:,.0f}",
-            f"{found['ours'] / found['theirs']:.1f}",
-        ]
-
-    for method in model.methods:
-        is_trained = method.startswith("char")
-        yield row(
-            method,
-            partial((model if is_trained else builtin).score, method=method),
-            *_peer(model, method),
-        )
-    trained = partial(model.score, method="word_sum")
-    yield row("word_sum, trained vectors", trained, "model2vec", peers.model2vec())
-    for method in ("word_sum", "blend"):
-        small = peers.in_calls_of(1000, partial(builtin.score, method=method))
-        yield row(f"{method}, 1,000 pairs a call", small, *_peer(model, method))
+    large = 50_000 if len(pairs.a[0]) < 400 else 5000
+    sizes = {"word_sum": (large, 1000, 32, 1), "blend": (large, 1)}
+    for method in ("word_sum", "word_ic", "word_ic_unit", "blend", "same"):
+        for size in sizes.get(method, (large,)):
+            yield row(
+                method, partial(builtin.score, method=method), "model2vec", peers.model2vec(), size
+            )
     yield row(
-        "all 15 in one pass", partial(model.score_many, methods=papers), "one by one", one_by_one
+        "embed", lambda a, _: builtin.embed(a), "model2vec", lambda a, _: static.encode(a), large
     )
+    for method in ("blend", "transformer", "align_lccw", "char3_sum", "char3_concat"):
+        ours = partial((model if method.startswith("char") else builtin).score, method=method)
+        yield row(method, ours, *_peer(model, method), None)
+    if find_spec("sentence_transformers"):
+        neural = partial(builtin.score, method="transformer")
+        yield row(
+            "transformer", neural, "sentence-transformers", peers.sentence_transformers(), None
+        )
+
+
+def every_core_row(pairs: Pairs, repeats: int) -> list[Any]:
+    score = partial(Model.load().score, method="word_sum")
+
+    def on_one_core(a: list[str], b: list[str]) -> None:
+        with one_core():
+            score(a, b)
+
+    found = rates({"every": score, "one": on_one_core}, pairs, repeats, len(pairs.a))
+    return _row(f"word_sum on {cores()} cores", "itself on one", found)
 
 
 def _peer(model: Model, method: str) -> tuple[str, Callable[..., Any]]:
@@ -80,7 +110,7 @@ def _peer(model: Model, method: str) -> tuple[str, Callable[..., Any]]:
     if unit.startswith("char"):
         vectors = model.parts[f"{unit}_vectors"]
         return "scikit-learn", peers.scikit_learn(vectors.terms.to_list(), vectors.table, run)
-    if unit == "blend":
+    if unit in ("blend", "transformer"):
         return "MiniLM, ONNX int8", peers.minilm_int8()
     if unit == "align" and _has_wordnet():
         return "NLTK METEOR", peers.meteor()

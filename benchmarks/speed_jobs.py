@@ -7,7 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from benchmarks import inputs
+import polars as pl
+import pyarrow as pa
+
+from benchmarks import inputs, peers
 from benchmarks.inputs import Pairs
 from benchmarks.race import race
 
@@ -50,6 +53,27 @@ def start_up_rows(pairs: Pairs, repeats: int, scratch: Path) -> Iterator[list[An
     seconds = race(contenders, repeats)
     yield _row("score, 1,000 pairs", seconds["score"], "bare PySpark", seconds["bare"])
     yield from ([name, f"{seconds[name]:.2f}", "", "", ""] for name in ("explain", "--help"))
+
+
+def file_rows(pairs: Pairs, count: int, repeats: int, scratch: Path) -> Iterator[list[Any]]:
+    rows = pl.DataFrame(pa.concat_tables(inputs.distinct_pairs(pairs, count)))
+    model = peers.save_static_model(scratch)
+    for kind, write in (("csv", rows.write_csv), ("jsonl", rows.write_ndjson)):
+        source, out = scratch / f"pairs.{kind}", scratch / f"scored.{kind}"
+        write(source)
+        contenders = {
+            "ours": _job("score", source, "--method", "word_sum", "--out", out, "--overwrite"),
+            "theirs": _python(
+                "-m", "benchmarks.job_peers", "polars_and_model2vec", model, source, out
+            ),
+        }
+        ours, theirs = race(contenders, repeats).values()
+        yield _row(f"score, {kind} to {kind}", ours, "Polars and model2vec", theirs)
+    inputs.write_parquet(pairs, count, scratch / "parquet")
+    options = ("--method", "word_sum", "--spark", "--out", scratch / "out", "--overwrite")
+    sources = {name: _job("score", scratch / name, *options) for name in ("pairs.csv", "parquet")}
+    ours, theirs = race(sources, 1).values()
+    yield _row("score on Spark, from one CSV", ours, "itself from Parquet", theirs)
 
 
 def corpus_rows(jobs: list[str], files: list[Path], scratch: Path) -> Iterator[list[Any]]:

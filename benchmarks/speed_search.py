@@ -30,7 +30,7 @@ def dedupe_rows(data: Path | None, sizes: Sequence[int], scratch: Path) -> Itera
         pq.write_table(table := planted(data, size), source)
         ours = _run("sts_spark", "dedupe", source, "--columns", "text", "--out", out, "--overwrite")
         if size in sizes:
-            theirs = _run("benchmarks.search_peers", "semhash", source, scratch / "theirs")
+            theirs = _run("benchmarks.job_peers", "semhash", source, scratch / "theirs")
             for name, cost, path in (("ours", ours, out), ("SemHash", theirs, scratch / "theirs")):
                 yield [*_row(f"dedupe {len(table):,}", name, cost, ours), *merged_shares(path)]
 
@@ -46,7 +46,7 @@ def match_rows(data: Path | None, scratch: Path) -> Iterator[list[Any]]:
     job = ("match", left, right, "--columns", "text", "--out", scratch / "matched", "--overwrite")
     _run("sts_spark", *job)
     ours = _run("sts_spark", *job)
-    theirs = _run("benchmarks.search_peers", "tf_idf", left, right, scratch / "theirs")
+    theirs = _run("benchmarks.job_peers", "tf_idf", left, right, scratch / "theirs")
     for name, cost in (("ours", ours), ("sparse_dot_topn", theirs)):
         yield [*_row("match", name, cost, ours), "", ""]
 

@@ -23,7 +23,6 @@ Job = Callable[[DataFrame], DataFrame]
 
 def rows(
     spark: SparkSession,
-    model: sts_spark.Model,
     pairs: Pairs,
     count: int,
     repeats: int,
@@ -45,8 +44,8 @@ def rows(
 
     found = rates(
         {
-            "word_sum": (_ours("word_sum", None), "all"),
-            "model2vec in a pandas UDF": (_model2vec(), "all"),
+            "word_sum": (_ours("word_sum"), "all"),
+            "model2vec in a pandas UDF": (_model2vec(peers.save_static_model(scratch)), "all"),
             "a pandas UDF that does nothing": (_nothing, "all"),
             "MLlib Word2Vec and a cosine": (_mllib(spark, pairs), "some"),
         },
@@ -57,16 +56,12 @@ def rows(
         ["word_sum", f"{ours:,.0f}", peer, f"{rate:,.0f}", f"{ours / rate:.2f}"]
         for peer, rate in found.items()
     )
-    others = {
-        m: (_ours(m, model if m.startswith("char") else None), "some")
-        for m in model.methods
-        if m != "word_sum"
-    }
+    others = {name: (_ours(name), "some") for name in ("blend", "same")}
     yield from ([method, f"{rate:,.0f}", "", "", ""] for method, rate in rates(others, 1).items())
 
 
-def _ours(method: str, model: sts_spark.Model | None) -> Job:
-    return lambda pairs: pairs.select(sts_spark.similarity("a", "b", method, model).alias("score"))
+def _ours(method: str) -> Job:
+    return lambda pairs: pairs.select(sts_spark.similarity("a", "b", method).alias("score"))
 
 
 def _udf_job(function: Callable[[pd.Series, pd.Series], pd.Series]) -> Job:
@@ -81,11 +76,9 @@ def _nothing(pairs: DataFrame) -> DataFrame:
     return _udf_job(zeros)(pairs)
 
 
-def _model2vec() -> Job:
-    tokeniser = peers.wordpiece_file()
-
+def _model2vec(path: str) -> Job:
     def score(a: pd.Series, b: pd.Series) -> pd.Series:
-        return pd.Series(peers.model2vec(tokeniser)(a.tolist(), b.tolist()))
+        return pd.Series(peers.saved_model2vec(path)(a.tolist(), b.tolist()))
 
     return _udf_job(score)
 

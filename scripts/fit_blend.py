@@ -7,13 +7,15 @@ STS 2016 and MRPC's test set are read only to leave out the training pairs that 
 import random
 import re
 import sys
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from scripts import public_data
-from scripts.made_pairs import ABRIDGED, OTHER_LANGUAGES, SAME, made_pairs
+from scripts.made_pairs import ABRIDGED, MIXED_LANGUAGES, OTHER_LANGUAGES, SAME, made_pairs
 from scripts.public_data import Rated
 from sts_spark import Model
 from sts_spark.evaluation.decisions import Curve
@@ -48,21 +50,29 @@ def _examples(
     return Examples(features, gold.astype(float), groups, weights)
 
 
-def _translated(name: str, pairs: Rated, model: Model, is_multilingual: bool) -> Examples:
-    """A multilingual transformer sees through a real translation, so it gets the English."""
+def _translated(pairs: Rated, count: int, ways: Sequence[tuple[Any, Any]]) -> tuple[Rated, Rated]:
+    """Some of the pairs, as they are and in stand-ins for other languages."""
     chance = random.Random(0)
-    some = pairs.take(np.array(chance.sample(range(len(pairs.a)), _TRANSLATED_PAIRS)))
-    ways = [chance.choice(OTHER_LANGUAGES) for _ in some.a]
-    others = [chance.choice([w, str.strip, chance.choice(OTHER_LANGUAGES)]) for w in ways]
-    a = [way(text) for way, text in zip(ways, some.a, strict=True)]
-    b = [way(t) for way, t in zip(others if is_multilingual else ways, some.b, strict=True)]
-    if is_multilingual:
-        lexical = measure_pairs(model, a, b, BLENDS["blend"].features)
-        features = np.column_stack([lexical, model.score(some.a, some.b, "transformer")])
-    else:
-        features = measure_pairs(model, a, b, BLENDS[name].features)
-    weights = (0.5 if is_multilingual else 0.05) * equal_say(some.datasets)
-    return Examples(features, some.gold / 5, some.datasets, weights)
+    some = pairs.take(np.array(chance.sample(range(len(pairs.a)), count)))
+    rows = zip(*some, (chance.choice(ways) for _ in some.a), strict=True)
+    return some, Rated.of([(d, g, first(a), second(b)) for d, g, a, b, (first, second) in rows])
+
+
+def _in_other_languages(name: str, rated: Rated, model: Model) -> Iterator[Examples]:
+    alike = [(way, way) for way in OTHER_LANGUAGES]
+    if model.options.transformer != MULTILINGUAL:
+        _, pairs = _translated(rated, _TRANSLATED_PAIRS // (1 if name == "blend" else 4), alike)
+        weights = 0.05 * equal_say(pairs.datasets)
+        yield _examples(name, pairs, pairs.gold / 5, pairs.datasets, weights, model)
+        return
+    # It sees through a real translation, though less clearly across two languages.
+    for ways, weight, noise in ((alike, 0.3, 0.0), (MIXED_LANGUAGES, 1.5, 0.1)):
+        english, pairs = _translated(rated, len(rated.a), ways)
+        cosines = model.score(english.a, english.b, "transformer")
+        cosines += np.random.default_rng(0).normal(0, noise, len(cosines))
+        lexical = measure_pairs(model, pairs.a, pairs.b, BLENDS["blend"].features)
+        weights = weight * equal_say(pairs.datasets)
+        yield Examples(np.column_stack([lexical, cosines]), pairs.gold / 5, pairs.datasets, weights)
 
 
 def fit_graded(name: str, data: Path, transformer: str = MINILM) -> tuple[Regression, Rated, Array]:
@@ -78,7 +88,7 @@ def fit_graded(name: str, data: Path, transformer: str = MINILM) -> tuple[Regres
     examples = Examples.joined(
         _examples(name, rated, rated.gold / 5, rated.datasets, equal_say(rated.datasets), model),
         _examples(name, made, made.gold / 5, hosts, 0.035 * say / say.sum(), model),
-        _translated(name, rated, model, transformer == MULTILINGUAL),
+        *_in_other_languages(name, rated, model),
     )
     prior = unfitted(BLENDS[name].features, examples.features)
 

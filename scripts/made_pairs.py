@@ -5,6 +5,7 @@ import random
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +18,7 @@ SAME, CONFLICTING, ABRIDGED, ON_ONE_TOPIC, UNRELATED = 5.0, 3.0, 4.0, 2.0, 0.0
 SENTENCE_END = re.compile(r"(?<=[a-z)][.?!]) (?=[A-Z])")
 
 _FILES = 120
+_VOWELS, _CONSONANTS = "aeiou", "bcdfghklmnprstvz"
 _CYRILLIC = str.maketrans("abcdefghijklmnopqrstuvwxyz", "".join(map(chr, range(0x430, 0x44A))))
 
 
@@ -94,6 +96,21 @@ OTHER_LANGUAGES: tuple[Callable[[str], str], ...] = (
     _in_ideographs,
 )
 """Stand-ins, whose words the lexicon lacks as it does a real one's."""
+
+
+def enciphered(shift: int, text: str) -> str:
+    """With other letters in all but its names and numbers, as in a related language."""
+    letters = "".join(kind[shift:] + kind[:shift] for kind in (_VOWELS, _CONSONANTS))
+    cipher = str.maketrans(_VOWELS + _CONSONANTS, letters)
+    return re.sub(r"^\w+|\b[a-z]+", lambda word: word[0].lower().translate(cipher), text)
+
+
+MIXED_LANGUAGES: tuple[tuple[Callable[[str], str], Callable[[str], str]], ...] = (
+    (partial(enciphered, 1), partial(enciphered, 2)),
+    (partial(enciphered, 1), _in_ideographs),
+    (str.strip, partial(enciphered, 3)),
+    (_with_endings, _in_cyrillic),
+)
 
 
 def _documents(texts: list[list[str]], chance: random.Random) -> Iterator[Made]:

@@ -34,7 +34,7 @@ def in_rows(texts: Ragged, weights: Array, terms: Embedding) -> tuple[Embedding,
     count = 2 * len(weights)
     while True:  # Words of many pieces need a second try.
         rows, row_weights = np.empty(count + _FEW, np.int32), np.empty(count + _FEW, np.float32)
-        count = _list_rows(texts, weights, terms.pieces, Ragged(rows, offsets), row_weights)
+        count = list_rows(texts, weights, terms.pieces, Ragged(rows, offsets), row_weights)
         if count + _FEW <= len(rows):
             listed = Ragged(rows[:count], offsets)
             return Embedding(listed, terms.scales, terms.table), row_weights[:count]
@@ -46,14 +46,14 @@ def paired_cosines(texts: Embedding, weightings: Array, sides: Array) -> Array:
     Each row of weights gives a row of cosines. The table is read from memory once for them all.
     """
     cosines = np.empty((len(weightings), len(sides) // 2))
-    _paired_cosines(texts, weightings, sides, scratch(2 * len(weightings), texts.table), cosines)
+    write_cosines(texts, weightings, sides, scratch(2 * len(weightings), texts.table), cosines)
     return cosines
 
 
 def unit_vectors(texts: Embedding, weights: Array) -> Array:
     """The weighted sums of rows, scaled to a length of 1. NaN where a sum is zero."""
     vectors = np.empty((texts.pieces.size, texts.table.shape[1]), np.float32)
-    _unit_vectors(texts, weights, scratch(1, texts.table), vectors)
+    write_unit_vectors(texts, weights, scratch(1, texts.table), vectors)
     return vectors
 
 
@@ -124,7 +124,7 @@ def write_vector(
 
 
 @kernel
-def _list_rows(texts: Ragged, weights: Array, pieces: Ragged, rows: Ragged, scaled: Array) -> int:
+def list_rows(texts: Ragged, weights: Array, pieces: Ragged, rows: Ragged, scaled: Array) -> int:
     """Returns how many rows there are, even if there was no room to write them."""
     count, last = 0, len(scaled) - _FEW
     for text in range(len(texts.offsets) - 1):
@@ -142,7 +142,7 @@ def _list_rows(texts: Ragged, weights: Array, pieces: Ragged, rows: Ragged, scal
 
 
 @kernel
-def _paired_cosines(
+def write_cosines(
     texts: Embedding, weightings: Array, sides: Array, sums: Array, cosines: Array
 ) -> None:
     for pair in range(len(sides) // 2):
@@ -157,7 +157,7 @@ def _paired_cosines(
 
 
 @kernel
-def _unit_vectors(texts: Embedding, weights: Array, sums: Array, vectors: Array) -> None:
+def write_unit_vectors(texts: Embedding, weights: Array, sums: Array, vectors: Array) -> None:
     for text in range(len(vectors)):
         write_vector(sums, 0, texts, text, weights, np.float32(1))
         inverse = np.float32(1) / np.sqrt(dot(sums, 0, 0))

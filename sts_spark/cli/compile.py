@@ -28,6 +28,7 @@ def run(_job: Job, _given: Namespace) -> None:
     def rehearse() -> None:
         model = Model.load()
         model.rehearse(model.methods, explaining=True)
+        model.rehearse(["word_sum"])
         delimited.rehearse()
         matching.rehearse(Request(model))
         resampled_correlations(np.zeros(1), np.zeros((1, 1)), 0)

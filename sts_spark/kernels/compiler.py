@@ -51,6 +51,11 @@ def step(function: Callable[P, R]) -> Callable[P, R]:
     return cast(Callable[P, R], numba_internals.step_dispatcher(function, _OPTIONS))
 
 
+def as_step(compiled: Callable[P, R]) -> Callable[P, R]:
+    """A kernel as a part of a larger one."""
+    return step(cast(Any, compiled).__wrapped__)
+
+
 def inline(function: Callable[P, R]) -> Callable[P, R]:
     """A `step` so small and so often called that it is merged into its callers."""
     options = {"forceinline": True, **_OPTIONS}

@@ -19,20 +19,23 @@ from sts_spark.kernels.threads import cores
 
 _MOST_CHILDREN = 8
 _PATIENCE_SECONDS = 180
-_plans: list[Callable[[], object]] = []
+_plans: dict[object, Callable[[], object]] = {}
 _resets: list[Callable[[], object]] = []
 _is_child = False
 _has_spoken = False
 
 
-@contextmanager
-def planned(work_on_no_rows: Callable[[], object]) -> Iterator[None]:
-    _plans.append(work_on_no_rows)
-    try:
-        yield
-    finally:
-        with suppress(ValueError):  # It has been rehearsed.
-            _plans.remove(work_on_no_rows)
+class planned:
+    """A context. It is a class, as a generator would be a tenth of the cost of a small call."""
+
+    def __init__(self, work_on_no_rows: Callable[[], object]) -> None:
+        self._work = work_on_no_rows
+
+    def __enter__(self) -> None:
+        _plans[self] = self._work
+
+    def __exit__(self, *_: object) -> None:
+        _plans.pop(self, None)
 
 
 def is_under_way() -> bool:
@@ -49,7 +52,7 @@ def compile_what_is_planned() -> None:
     if not _has_spoken:
         _has_spoken = True
         print("Compiling for this machine. Later runs will start at once.", file=sys.stderr)
-    plans = _plans.copy()
+    plans = list(_plans.values())
     _plans.clear()
     if not plans or kernel_cache.folder() is None:
         return

@@ -1,6 +1,7 @@
 """Many strings as spans of one UTF-8 buffer, so that no string needs a Python object."""
 
 from collections.abc import Iterable
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -21,8 +22,8 @@ class Strings(NamedTuple):
     def of(strings: Iterable[str]) -> "Strings":
         """From Python strings, by way of NumPy alone: `pyarrow.array` would import pandas."""
         encoded = list(map(str.encode, strings))
-        lengths = np.fromiter(map(len, encoded), np.int64, len(encoded))
-        return Strings.of_lengths(np.frombuffer(b"".join(encoded), np.uint8), lengths)
+        offsets = np.array([0, *accumulate(map(len, encoded))], np.int64)
+        return Strings(np.frombuffer(b"".join(encoded), np.uint8), offsets[:-1], offsets[1:])
 
     @staticmethod
     def of_lengths(data: Array, lengths: Array) -> "Strings":

@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sts_spark.analysis import plain_sums
 from sts_spark.analysis.aligner.stages import aligned
 from sts_spark.analysis.pairs import PairBatch
 from sts_spark.analysis.texts import TextBatch
 from sts_spark.errors import StsError
 from sts_spark.kernels.arrays import Array
 from sts_spark.kernels.compiler import kernel
+from sts_spark.kernels.strings import Strings
 from sts_spark.methods import asobek, baseline, bit, transformer
 from sts_spark.methods.blend import alignment_stats
 from sts_spark.methods.blend import score as blend
@@ -21,6 +23,14 @@ from sts_spark.text.units import NGRAM_UNITS
 
 DEFAULT = "blend"
 _ALIGNED_BYTES = 400_000
+
+
+class Shortcut(NamedTuple):
+    """A quicker way to the same results, with the built-in parts and no options. It may decline."""
+
+    formula: Callable[[Strings, Strings], Array | None]
+    embed: Callable[[Strings], Array | None]
+    batch_bytes: int
 
 
 class Method(NamedTuple):
@@ -39,6 +49,7 @@ class Method(NamedTuple):
     """What a supervised method is fitted on."""
     options: tuple[str, ...] = ()
     """Those that it heeds."""
+    shortcut: Shortcut | None = None
     aligns: bool = False
     batch_bytes: int = 1_000_000
     """Of text. More spreads the cost of a call over more tokens; less stays in the cache."""
@@ -52,10 +63,13 @@ class Method(NamedTuple):
         return "transformer" in self.parts
 
     def score(self, pairs: PairBatch) -> Array:
-        scores = self.formula(pairs).copy()
+        return self.settled(self.formula(pairs).copy(), lambda: pairs.equal)
+
+    def settled(self, scores: Array, are_equal: Callable[[], Array]) -> Array:
+        """In place. Where there was nothing to compare, only equal texts are alike."""
         if _clip(scores, self.lowest, self.highest):
             undefined = np.isnan(scores)
-            scores[undefined] = self.highest * pairs.equal[undefined]
+            scores[undefined] = self.highest * are_equal()[undefined]
         return scores
 
 
@@ -122,7 +136,9 @@ def _blend(name: str, *parts: str) -> Method:
 
 METHODS = {
     "baseline": Method(baseline.baseline),
-    "word_sum": _summing(bit.equal_weights, bit.equal_weights),
+    "word_sum": _summing(bit.equal_weights, bit.equal_weights)._replace(
+        shortcut=Shortcut(plain_sums.cosines, plain_sums.unit_vectors, plain_sums.RUN_BYTES)
+    ),
     "word_ic": _summing(bit.ic_weights, bit.ic_weights, "concepts"),
     "word_ic_unit": _summing(bit.scaled_unit_ic_weights, bit.unit_ic_weights, "concepts"),
     "align": _aligning(bit.align, bit.content_words),

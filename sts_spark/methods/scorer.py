@@ -15,6 +15,7 @@ from sts_spark.analysis.texts import TextBatch
 from sts_spark.errors import StsError
 from sts_spark.kernels import rehearsal
 from sts_spark.kernels.arrays import Array
+from sts_spark.kernels.lazy import cached_property
 from sts_spark.kernels.ragged import runs_of_size
 from sts_spark.kernels.strings import Strings
 from sts_spark.kernels.threads import map_in_order
@@ -22,7 +23,7 @@ from sts_spark.lexicon.builtin import lexicon_digest
 from sts_spark.lexicon.parser import parser_version
 from sts_spark.methods import registry
 from sts_spark.methods.explanation import Explanation, explain
-from sts_spark.methods.registry import METHODS
+from sts_spark.methods.registry import METHODS, Shortcut
 from sts_spark.model.folder import ModelFolder
 from sts_spark.model.neural.fits import neural_sources
 from sts_spark.model.options import Options
@@ -62,15 +63,16 @@ class Model:
     @property
     def methods(self) -> list[str]:
         """What `all` means for this model."""
-        return registry.supported(self.parts)
+        return list(self._supported)
 
     def score(self, texts_a: Any, texts_b: Any, method: str = registry.DEFAULT) -> Array:
         """One float for each pair, from lists, NumPy, pandas, Polars or Arrow. Null gives NaN.
 
         Either side may be a single text, which is scored against each text of the other.
         """
-        name = registry.resolve_one(method, self.parts)
-        return self._score(texts_a, texts_b, [name])[0]
+        if method not in self._supported:
+            method = registry.resolve_one(method, self.parts)
+        return self._score(texts_a, texts_b, [method])[0]
 
     def score_many(
         self, texts_a: Any, texts_b: Any, methods: str | Iterable[str]
@@ -88,10 +90,11 @@ class Model:
         embed: Any = METHODS[name].embed
 
         def work(strings: Strings) -> Array:
-            return embed(self.analyse(strings))
+            vectors = shortcut.embed(strings) if shortcut else None
+            return embed(self.analyse(strings)) if vectors is None else vectors
 
-        strings = as_texts(texts).strings
-        runs = _runs(strings.lengths, METHODS[name].batch_bytes)
+        strings, shortcut = as_texts(texts).strings, self._shortcut([name])
+        runs = _runs(strings.lengths, (shortcut or METHODS[name]).batch_bytes)
         with rehearsal.planned(lambda: work(_NO_TEXTS)):
             return _joined(_each(lambda rows: work(strings.window(rows)), runs))
 
@@ -134,52 +137,62 @@ class Model:
 
     def rehearse(self, names: Sequence[str], explaining: bool = False) -> None:
         """Score no pairs, for `rehearsal`."""
-        pairs = PairBatch(self.analyse(_NO_TEXTS), np.arange(0), names)
-        for name in names:
-            if explaining:
-                links(METHODS[name].as_seen(pairs))
+        self._score_batch(_NO_TEXTS, _NO_TEXTS, names, self._shortcut(names))
+        for name in names if explaining else ():
+            pairs = self._pairs(_NO_TEXTS, _NO_TEXTS, [name])
+            links(METHODS[name].as_seen(pairs))
             METHODS[name].score(pairs)
 
     def map_pairs(
-        self,
-        work: Callable[[PairBatch], Result],
-        first: Texts,
-        second: Texts,
-        names: Sequence[str] = (registry.DEFAULT,),
+        self, work: Callable[[PairBatch], Result], first: Texts, second: Texts
     ) -> Iterable[Result]:
-        """A result for each batch of the pairs, in order. A lone first text is in every pair."""
-        is_lone = first.strings.size != second.strings.size
-
-        def work_on(rows: slice) -> Result:
-            a = first.strings if is_lone else first.strings.window(rows)
-            b = second.strings.window(rows)
-            sides = sides_of(np.arange(a.size), np.arange(a.size, a.size + b.size))
-            strings = Strings.join(a, b)
-            if not is_lone:  # With the texts in the order of the sides, nothing need be copied.
-                strings, sides = strings.take(sides), np.arange(len(sides))
-            return work(PairBatch(self.analyse(strings), sides, names))
-
-        size = min(METHODS[name].batch_bytes for name in names)
-        if not is_lone and len(first.strings.data) + len(second.strings.data) < size // 2 > (
-            _ROW_BYTES * second.strings.size
-        ):
-            return [work_on(slice(None))]
-        return _each(work_on, _runs(first.strings.lengths + second.strings.lengths, size))
+        """A result for each batch of the pairs, in order."""
+        size = METHODS[registry.DEFAULT].batch_bytes
+        return _in_batches(
+            lambda a, b: work(self._pairs(a, b, ())), first.strings, second.strings, size
+        )
 
     def _score(self, texts_a: Any, texts_b: Any, names: list[str]) -> list[Array]:
-        first, second = _paired(texts_a, texts_b)
+        (first, second), shortcut = _paired(texts_a, texts_b), self._shortcut(names)
+        size = shortcut.batch_bytes if shortcut else min(METHODS[n].batch_bytes for n in names)
 
-        def work(pairs: PairBatch) -> list[Array]:
-            return [METHODS[name].score(pairs) for name in names]
+        def work(a: Strings, b: Strings) -> list[Array]:
+            return self._score_batch(a, b, names, shortcut)
 
         with rehearsal.planned(lambda: self.rehearse(names)):
-            batches = self.map_pairs(work, first, second, names)
-            columns = [_joined(scores) for scores in zip(*batches, strict=True)]
+            batches = _in_batches(work, first.strings, second.strings, size)
+            columns = list(map(_joined, zip(*batches, strict=True)))
         for is_null in (first.is_null, second.is_null):
             if is_null is not None:
                 for scores in columns:
                     scores[is_null] = np.nan
         return columns
+
+    def _score_batch(
+        self, a: Strings, b: Strings, names: Sequence[str], shortcut: Shortcut | None
+    ) -> list[Array]:
+        if shortcut and (scores := shortcut.formula(a, b)) is not None:
+            return [METHODS[names[0]].settled(scores, lambda: self._pairs(a, b, names).equal)]
+        pairs = self._pairs(a, b, names)
+        return [METHODS[name].score(pairs) for name in names]
+
+    def _pairs(self, a: Strings, b: Strings, names: Sequence[str]) -> PairBatch:
+        sides = sides_of(np.arange(a.size), np.arange(a.size, a.size + b.size))
+        strings = Strings.join(a, b)
+        if a.size == b.size:  # With the texts in the order of the sides, nothing need be copied.
+            strings, sides = strings.take(sides), np.arange(len(sides))
+        return PairBatch(self.analyse(strings), sides, names)
+
+    def _shortcut(self, names: Sequence[str]) -> Shortcut | None:
+        return METHODS[names[0]].shortcut if len(names) == 1 and self._is_plain else None
+
+    @cached_property
+    def _supported(self) -> list[str]:
+        return registry.supported(self.parts)
+
+    @cached_property
+    def _is_plain(self) -> bool:
+        return self.options == Options() and "word_vectors" not in self.parts.sources
 
     def __repr__(self) -> str:
         return f"Model({self.path or 'built in'}, {self.options})"
@@ -197,6 +210,19 @@ def _paired(texts_a: Any, texts_b: Any) -> tuple[Texts, Texts]:
             f"There are {first.strings.size} first texts and {second.strings.size} second texts."
         )
     return first, second
+
+
+def _in_batches(
+    work: Callable[[Strings, Strings], Result], first: Strings, second: Strings, size: int
+) -> Iterable[Result]:
+    """A lone first text is in every pair."""
+    count = len(second.starts)
+    is_lone = len(first.starts) != count
+    first_bytes = len(first.data) * (count if is_lone else 1)
+    if first_bytes + len(second.data) + _ROW_BYTES * count < size:
+        return [work(first, second)]
+    runs = _runs(first.lengths + second.lengths, size)
+    return _each(lambda r: work(first if is_lone else first.window(r), second.window(r)), runs)
 
 
 def _runs(lengths: Array, size: int) -> list[slice]:

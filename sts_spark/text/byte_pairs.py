@@ -50,21 +50,31 @@ class _Pairs(NamedTuple):
     found: Array
 
 
+class MergingRoom(NamedTuple):
+    text: Array
+    chunks: Array
+    unfinished: Array
+    priorities: Array
+    pairs: _Pairs
+
+    @staticmethod
+    def of_size(size: int, words: int) -> "MergingRoom":
+        """For so many words, whose bytes and spaces come to this size."""
+        most_chunks = words + 2 * size // _CHUNK_BYTES
+        most_pairs = size + 2 * most_chunks
+        return MergingRoom(
+            np.empty(size + SPARE, np.uint8),
+            np.empty(most_chunks, _CHUNK),
+            np.empty(most_chunks, np.uint32),
+            np.empty(size + _CHUNK_BYTES, np.int16),
+            _Pairs(*(np.empty(most_pairs, kind) for kind in (np.uint64, np.uint64, np.int32))),
+        )
+
+
 def subwords(words: Strings, vocabulary: BpeVocabulary) -> Ragged:
     size = int(np.add.reduce(words.lengths)) + words.size
-    most_chunks = words.size + 2 * size // _CHUNK_BYTES
-    most_pairs = size + 2 * most_chunks
     pieces = Ragged(np.empty(size, np.int32), np.zeros(words.size + 1, np.int64))
-    count = _subwords(
-        words,
-        vocabulary,
-        np.empty(size + SPARE, np.uint8),
-        np.empty(most_chunks, _CHUNK),
-        np.empty(most_chunks, np.uint32),
-        np.zeros(size + _CHUNK_BYTES, np.int16),
-        _Pairs(*(np.empty(most_pairs, kind) for kind in (np.uint64, np.uint64, np.int32))),
-        pieces,
-    )
+    count = write_subwords(words, vocabulary, MergingRoom.of_size(size, words.size), pieces)
     return Ragged(pieces.values[:count], pieces.offsets)
 
 
@@ -159,18 +169,13 @@ def _merge(
 
 
 @kernel
-def _subwords(
-    words: Strings,
-    vocabulary: BpeVocabulary,
-    text: Array,
-    chunks: Array,
-    unfinished: Array,
-    priorities: Array,
-    pairs: _Pairs,
-    pieces: Ragged,
+def write_subwords(
+    words: Strings, vocabulary: BpeVocabulary, room: MergingRoom, pieces: Ragged
 ) -> int:
-    word_ends = pieces.offsets[1:]
+    (text, chunks, unfinished, priorities, pairs), word_ends = room, pieces.offsets[1:]
     chunks = chunks[: _cut_into_characters(words, text, chunks, word_ends)]
+    for at in range(word_ends[-1] if len(word_ends) else 0):
+        priorities[at] = 0
     _merge(text, chunks, vocabulary.subwords, unfinished, priorities, pairs)
     total = 0
     for chunk in chunks:

@@ -60,7 +60,7 @@ with (files("sts_spark.text") / "characters.npz").open("rb") as _file:
 def normalise(texts: Strings) -> Strings:
     """Compose accents and drop ASCII control characters. Few texts need it, and only they pay."""
     rows = np.empty(texts.size, np.int64)
-    rows = rows[: _find_unstable(texts, CHARACTERS.classes, rows)]
+    rows = rows[: find_unstable(texts, CHARACTERS.classes, rows)]
     if not len(rows):
         return texts
     return texts.replaced(rows, Strings.of(map(_composed, texts.take(rows).to_list())))
@@ -74,7 +74,7 @@ def lower(strings: Strings) -> Strings:
 def lower_bytes(strings: Strings) -> Ragged:
     room = np.empty(2 * np.add.reduce(strings.lengths) + _SHORT, np.uint8)
     offsets = np.zeros(strings.size + 1, np.int64)
-    return Ragged(room[: _lower(strings, CHARACTERS, room, offsets)], offsets)
+    return Ragged(room[: write_lower_case(strings, CHARACTERS, room, offsets)], offsets)
 
 
 def shapes(strings: Strings) -> Array:
@@ -127,7 +127,7 @@ def write_lower(characters: Characters, code: int, out: Array, position: int) ->
 
 
 @kernel
-def _lower(strings: Strings, characters: Characters, out: Array, offsets: Array) -> int:
+def write_lower_case(strings: Strings, characters: Characters, out: Array, offsets: Array) -> int:
     written = 0
     for i, position in enumerate(strings.starts):
         text = load_padded(strings.data, position, _SHORT)
@@ -144,7 +144,7 @@ def _lower(strings: Strings, characters: Characters, out: Array, offsets: Array)
 
 
 @kernel
-def _find_unstable(texts: Strings, classes: Array, rows: Array) -> int:
+def find_unstable(texts: Strings, classes: Array, rows: Array) -> int:
     count = 0
     for row, end in enumerate(texts.ends):
         union = 0

@@ -44,23 +44,23 @@ _EDGE = -1
 """The class of what lies beyond either end of a text."""
 
 
-class _Abbreviations(NamedTuple):
+class Abbreviations(NamedTuple):
     words: Index
     needs_number: Array
     """True for those that keep their period only before a digit, as in "No. 5"."""
 
 
 @cache
-def _abbreviations() -> _Abbreviations:
+def abbreviations() -> Abbreviations:
     lines = (files("sts_spark.text") / "abbreviations.txt").read_text().splitlines()
     needs_number = {line.removesuffix(" 0"): line.endswith(" 0") for line in lines}
-    return _Abbreviations(Index.of(Strings.of(needs_number)), np.array([*needs_number.values()]))
+    return Abbreviations(Index.of(Strings.of(needs_number)), np.array([*needs_number.values()]))
 
 
 def moses_spans(texts: Strings) -> tuple[Strings, Array]:
     """The tokens of normalised texts, and the offsets that divide them between the texts."""
     spans, offsets = _room(texts)
-    count = _moses_spans(texts, CHARACTERS.classes, _abbreviations(), spans, offsets)
+    count = write_moses_spans(texts, CHARACTERS.classes, abbreviations(), spans, offsets)
     return spans.take(slice(count)), offsets
 
 
@@ -149,7 +149,7 @@ def _cuts(data: Array, classes: Array, at: int, start: int, end: int) -> tuple[b
 
 @inline
 def _keeps_period(
-    data: Array, classes: Array, first: int, at: int, following: int, known: _Abbreviations
+    data: Array, classes: Array, first: int, at: int, following: int, known: Abbreviations
 ) -> bool:
     """Whether the period here is part of the word before it, given the next token's first class."""
     if following & LOWER:
@@ -214,8 +214,8 @@ def _token_end(data: Array, classes: Array, first: int, position: int, start: in
 
 
 @kernel
-def _moses_spans(
-    texts: Strings, classes: Array, abbreviations: _Abbreviations, tokens: Strings, offsets: Array
+def write_moses_spans(
+    texts: Strings, classes: Array, known: Abbreviations, tokens: Strings, offsets: Array
 ) -> int:
     data, starts, ends = tokens
     count = 0
@@ -236,7 +236,7 @@ def _moses_spans(
             position = _skip(data, classes, last, end, SPACE)
             if data[last - 1] == _PERIOD and last - first > 1 and data[last - 2] != _PERIOD:
                 following = classes[decode(data, position)[0]] if position < end else 0
-                if not _keeps_period(data, classes, first, last - 1, following, abbreviations):
+                if not _keeps_period(data, classes, first, last - 1, following, known):
                     starts[count], ends[count] = first, last - 1
                     count, first = count + 1, last - 1
             starts[count], ends[count] = first, last

@@ -2,8 +2,8 @@
 
 import os
 import threading
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -14,6 +14,8 @@ from sts_spark.kernels.string_table import StringTable, column
 from sts_spark.kernels.strings import Strings
 from sts_spark.text.characters import lower_bytes, shapes
 from sts_spark.text.moses import moses_spans
+
+Value = TypeVar("Value")
 
 _MOST_BYTES = 1 << 28
 _BYTES_BETWEEN_CHECKS = 1 << 16
@@ -65,6 +67,12 @@ def remembered_types(name: str = "tokens") -> StringTable:
             types = StringTable()
         setattr(_thread, name, (types, types.text_bytes + _BYTES_BETWEEN_CHECKS))
     return types
+
+
+def remembered(make: Callable[[], Value]) -> Value:
+    """This thread's, until `forget_types`."""
+    own = vars(_thread)
+    return own.get(make.__qualname__) or own.setdefault(make.__qualname__, make())
 
 
 def forget_types() -> None:

@@ -115,7 +115,7 @@ def _for_torch(layout: Layout) -> dict[str, Path | bytes]:
 
 
 def _folder(name: str, *patterns: str) -> Path:
-    """A folder or, through its cache, its descriptions and these files from the Hugging Face hub."""
+    """A folder, or the hub's cache with the model's descriptions and these files."""
     if Path(name).is_dir():
         return Path(name)
     if not find_spec("huggingface_hub"):
@@ -124,7 +124,9 @@ def _folder(name: str, *patterns: str) -> Path:
 
     try:
         revision = REVISIONS.get(name)
-        return Path(snapshot_download(name, revision=revision, allow_patterns=[*_DESCRIPTIONS, *patterns]))
+        return Path(
+            snapshot_download(name, revision=revision, allow_patterns=[*_DESCRIPTIONS, *patterns])
+        )
     except (OSError, ValueError) as error:
         raise StsError(
             f"{name} is not a folder, and could not be fetched from the Hugging Face hub "
