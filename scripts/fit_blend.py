@@ -65,11 +65,9 @@ def _in_other_languages(name: str, rated: Rated, model: Model) -> Iterator[Examp
         weights = 0.05 * equal_say(pairs.datasets)
         yield _examples(name, pairs, pairs.gold / 5, pairs.datasets, weights, model)
         return
-    # It sees through a real translation, though less clearly across two languages.
-    for ways, weight, noise in ((alike, 0.3, 0.0), (MIXED_LANGUAGES, 1.5, 0.1)):
+    for ways, weight in ((alike, 0.3), (MIXED_LANGUAGES, 2.0)):
         english, pairs = _translated(rated, len(rated.a), ways)
-        cosines = model.score(english.a, english.b, "transformer")
-        cosines += np.random.default_rng(0).normal(0, noise, len(cosines))
+        cosines = model.score(english.a, english.b, "transformer")  # It sees through a real one.
         lexical = measure_pairs(model, pairs.a, pairs.b, BLENDS["blend"].features)
         weights = weight * equal_say(pairs.datasets)
         yield Examples(np.column_stack([lexical, cosines]), pairs.gold / 5, pairs.datasets, weights)
@@ -82,6 +80,8 @@ def fit_graded(name: str, data: Path, transformer: str = MINILM) -> tuple[Regres
     if name == NEURAL_BLEND:
         made = made.take(np.array([len(text) < _LONGEST_FOR_A_TRANSFORMER for text in made.a]))
         made = made.take(np.arange(len(made.a)) % 3 == 0)
+    if transformer == MULTILINGUAL:  # Some are in stand-ins, which it would take for gibberish.
+        made = made.take(made.datasets != "unrelated")
     # Spread over the datasets, the made pairs have no offset of their own, and so fix the scale.
     hosts = np.random.default_rng(0).choice(rated.datasets, len(made.gold))
     say = np.where((made.gold < 2.5) | (made.gold == ABRIDGED), 6, 1)

@@ -39,8 +39,8 @@ def run(job: Job, _given: Namespace) -> None:
     from sts_spark.spark import building
     from sts_spark.spark.corpus import CorpusRequest
 
-    _show_small_tables()
     spark, data = job.spark, Path(str(files("gensim"))) / "test" / "test_data"
+    _show_small_tables()
     path, pairs = str(job.scratch / "model"), job.scratch / "lee.csv"
     units = resolve(changes={"dimensions": 100, "subsample": 1e-3})
     building.train(spark, CorpusRequest([str(data / _DUMP)]), path, units)

@@ -96,7 +96,13 @@ class Model:
         strings, shortcut = as_texts(texts).strings, self._shortcut([name])
         runs = _runs(strings.lengths, (shortcut or METHODS[name]).batch_bytes)
         with rehearsal.planned(lambda: work(_NO_TEXTS)):
-            return _joined(_each(lambda rows: work(strings.window(rows)), runs))
+            found = np.empty((0, 0), np.float32)
+            for rows, some in zip(
+                runs, _each(lambda r: work(strings.window(r)), runs), strict=True
+            ):
+                found = found if len(found) else np.empty((strings.size, some.shape[1]), np.float32)
+                found[rows] = some
+        return found
 
     def explain(self, text_a: str, text_b: str, method: str = registry.DEFAULT) -> Explanation:
         """How one pair gets its score. It prints as text, and renders in a notebook."""
