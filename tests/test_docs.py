@@ -20,14 +20,15 @@ def blocks(page, language):
 def test_the_python_examples_run(page):
     namespace = {}
     exec("\n".join(blocks(page, "python")), namespace)
-    assert namespace["scored"].count() > 0
+    scored = namespace["scored"]
+    assert (len(scored) if page == "README.md" else scored.count()) > 0
 
 
 def test_the_readmes_commands_print_what_it_shows(tmp_path):
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    (script,), (shown,) = blocks("README.md", "bash"), blocks("README.md", "text")
-    out = subprocess.check_output(["bash", "-ec", script], cwd=tmp_path, env=environment, text=True)
-    assert out.startswith(shown)
+    for script, shown in zip(blocks("README.md", "bash"), blocks("README.md", "text"), strict=True):
+        command = ["bash", "-ec", script]
+        assert subprocess.check_output(command, cwd=tmp_path, env=environment, text=True) == shown
     assert (tmp_path / "scored.csv").read_text().startswith("sentence1,sentence2,blend\n")
 
 

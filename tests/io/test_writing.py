@@ -228,3 +228,12 @@ def test_a_guarded_file_scores_as_its_source(job, tmp_path):
     assert f"Guarded {len(RUN) + 2} cell" in first.err
     assert "Guarded" not in again.err
     assert all(before == after for *_, before, after in written(tmp_path / "twice.csv")[1:])
+
+
+def test_a_column_that_is_not_utf8_passes_only_into_parquet(job, refusal, tmp_path):
+    note = pa.array([b"caf\xe9"]).view(pa.string())
+    pq.write_table(pa.table({"a": ["x"], "b": ["y"], "note": note}), tmp_path / "in.parquet")
+    command = ("score", tmp_path / "in.parquet", "--method", "baseline", "--out")
+    assert "no form as text" in refusal(*command, tmp_path / "out.csv")
+    job(*command, tmp_path / "out")
+    assert pq.read_table(tmp_path / "out")["note"].cast(pa.binary())[0].as_py() == b"caf\xe9"
