@@ -21,7 +21,7 @@ $(VENV)/installed-%: $(VENV)/installed
 demo: $(VENV)/installed
 	$(BIN)/sts-spark demo
 
-test: lint
+test: lint $(VENV)/installed-connect
 	$(BIN)/pytest
 	$(MAKE) test-bounds
 

@@ -6,7 +6,6 @@ from setuptools import find_packages, setup
 HERE = Path(__file__).parent
 VERSION = re.findall(r'"([\d.]+)"', (HERE / "sts_spark" / "model" / "version.py").read_text())[0]
 NEURAL = ["huggingface-hub>=0.23", "onnx>=1.16", "onnxruntime>=1.22"]
-CONNECT = ["pyspark[connect]"]
 CLUSTER = ["venv-pack2>=0.4"]
 
 setup(
@@ -46,12 +45,11 @@ setup(
     extras_require={
         "neural": NEURAL,
         "torch": ["huggingface-hub>=0.23", "sentence-transformers>=3"],
-        "connect": CONNECT,
+        "connect": ["pyspark[connect]>=4"],
         "cluster": CLUSTER,
         "parse": ["spacy>=3.8"],
         "test": [
             *NEURAL,
-            *CONNECT,
             *CLUSTER,
             "hypothesis",
             "import-linter>=2.18",

@@ -62,7 +62,7 @@ def _in_other_languages(name: str, rated: Rated, model: Model) -> Iterator[Examp
     alike = [(way, way) for way in OTHER_LANGUAGES]
     if model.options.transformer != MULTILINGUAL:
         _, pairs = _translated(rated, _TRANSLATED_PAIRS // (1 if name == "blend" else 4), alike)
-        weights = 0.05 * equal_say(pairs.datasets)
+        weights = (0.03 if name == "blend" else 0.05) * equal_say(pairs.datasets)
         yield _examples(name, pairs, pairs.gold / 5, pairs.datasets, weights, model)
         return
     for ways, weight in ((alike, 0.3), (MIXED_LANGUAGES, 2.0)):
