@@ -29,6 +29,7 @@ from sts_spark.model.neural.fetching import MULTILINGUAL
 LOCAL_BYTES = 1 << 36
 """Larger inputs run on Spark. See docs/speed.md."""
 MOST_PRINTED = 10_000
+_COVERED_LINES = 100_000
 _WIDEST_CELL = 60
 _COUNTED_FIRST_BYTES = 1 << 24
 _BAD_ROWS = pa.schema(
@@ -137,8 +138,10 @@ def scores_of(batch: Batch, model: Model, names: Sequence[str]) -> dict[str, Any
     """Also count the nulls, and the known words among the first texts."""
     first, second = batch.texts
     scores = model.score_many(first, second, names)
-    known, words = np.sum([model.coverage(texts) for texts in batch.texts], axis=0).tolist()
-    batch.tally.counts.update(known=known, words=words, null=int(np.isnan(scores[names[0]]).sum()))
+    batch.tally.counts["null"] += int(np.isnan(scores[names[0]]).sum())
+    if batch.size and batch.lines[0] < _COVERED_LINES:
+        known, words = np.sum([model.coverage(texts) for texts in batch.texts], axis=0).tolist()
+        batch.tally.counts.update(known=known, words=words)
     return scores
 
 

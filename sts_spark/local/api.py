@@ -10,11 +10,10 @@ from sts_spark.errors import StsError
 from sts_spark.evaluation import correlation
 from sts_spark.evaluation.rated import Question, RatedPairs
 from sts_spark.io.tables import cells
-from sts_spark.io.tables.batch import Batch, in_blocks
+from sts_spark.io.tables.batch import Batch
 from sts_spark.io.tables.table import check_free
 from sts_spark.kernels import rehearsal
-from sts_spark.kernels.threads import cores
-from sts_spark.local.flow import LocalDataset, LocalFlow
+from sts_spark.local.flow import LocalFlow, blocks_of
 from sts_spark.local.frames import Frame, as_frame
 from sts_spark.methods.scorer import Model
 from sts_spark.search import edges as graph
@@ -25,8 +24,6 @@ from sts_spark.search.matching import find_matches, rehearse
 from sts_spark.search.request import Columns, Request
 from sts_spark.search.sides import Side
 from sts_spark.training import rated_sample as samples
-
-_FEWEST_BLOCK_ROWS = 256
 
 
 def score(table: Any, a: Any, b: Any, names: Sequence[str], model: Model) -> Any:
@@ -93,8 +90,7 @@ def dedupe(table: Any, columns: Columns, request: Request, id_column: Any, drop:
 
 def side_of(frame: Frame, columns: Columns, request: Request) -> Side:
     flow = LocalFlow()
-    size = min(request.block_rows(flow), max(len(frame) // (4 * cores()), _FEWEST_BLOCK_ROWS))
-    return Side.of(flow, LocalDataset(list(in_blocks([_batch(frame, columns)], size))))
+    return Side.of(flow, blocks_of([_batch(frame, columns)], request.block_rows(flow)))
 
 
 def _batch(frame: Frame, columns: Columns) -> Batch:

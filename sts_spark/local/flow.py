@@ -5,11 +5,16 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
-from sts_spark.kernels.threads import map_in_order
+from sts_spark.io.tables.batch import Batch, in_blocks
+from sts_spark.kernels.threads import cores, map_in_order
 from sts_spark.methods.scorer import Model
 from sts_spark.search.flow import Dataset, Flow, T, U
+
+_FEWEST_BLOCK_ROWS = 256
 
 
 @dataclass(frozen=True)
@@ -51,3 +56,11 @@ class LocalFlow(Flow):
 
     def shipped(self, model: Model, methods: Sequence[str]) -> Model:  # noqa: ARG002
         return model
+
+
+def blocks_of(batches: Sequence[Batch], most_rows: int) -> LocalDataset[Batch]:
+    """Small enough that every core has several."""
+    rows = sum(batch.size for batch in batches)
+    size = min(most_rows, max(rows // (4 * cores()), _FEWEST_BLOCK_ROWS))
+    runs = groupby(batches, attrgetter("source"))
+    return LocalDataset([block for _, run in runs for block in in_blocks(run, size)])

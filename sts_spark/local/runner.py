@@ -1,19 +1,17 @@
 """Going through a table's batches on this process's cores, with only a few in memory."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
-from operator import attrgetter
 from typing import Any, TypeVar
 
 import pyarrow as pa
 
 from sts_spark.io.progress import Progress
 from sts_spark.io.tables import json_values
-from sts_spark.io.tables.batch import Batch, Tally, in_blocks
+from sts_spark.io.tables.batch import Batch, Tally
 from sts_spark.io.tables.encoders import Encoder
 from sts_spark.io.tables.output import Output
 from sts_spark.io.tables.table import Table
-from sts_spark.local.flow import LocalDataset, LocalFlow
+from sts_spark.local.flow import LocalDataset, LocalFlow, blocks_of
 from sts_spark.methods.scorer import Model
 from sts_spark.search.flow import Dataset, Flow
 
@@ -60,8 +58,7 @@ class Runner:
 
     def blocks(self, flow: Any, size: int) -> Dataset[Batch]:  # noqa: ARG002
         """All the rows, for a search, in batches of about this many."""
-        runs = groupby(self.stream(lambda batch: batch), attrgetter("source"))
-        return LocalDataset([block for _, run in runs for block in in_blocks(run, size)])
+        return blocks_of(list(self.stream(lambda batch: batch)), size)
 
     def over(self, made: Any, count: int) -> "Runner":  # noqa: ARG002
         """A runner for the rows that a search has made: batches with numbers below `count`."""

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from sts_spark.errors import StsError
 from sts_spark.io.tables import json_values
-from sts_spark.io.tables.cells import as_text, constant, whole
+from sts_spark.io.tables.cells import as_text, constant, of_numbers, whole
 from sts_spark.io.tables.rows import BadRow
 from sts_spark.kernels.arrays import Array
 from sts_spark.text.inputs import as_texts
@@ -90,13 +90,14 @@ class Batch:
         return replace(self, columns={**self.columns, **columns})
 
     def take(self, rows: Array) -> "Batch":
+        places = of_numbers(rows)
         return replace(
             self,
             lines=self.lines[rows],
-            columns={name: _taken(column, rows) for name, column in self.columns.items()},
-            objects=None if self.objects is None else self.objects.take(rows),
-            texts=[column.take(rows) for column in self.texts],
-            others={role: column.take(rows) for role, column in self.others.items()},
+            columns={name: _taken(column, places) for name, column in self.columns.items()},
+            objects=None if self.objects is None else self.objects.take(places),
+            texts=[column.take(places) for column in self.texts],
+            others={role: column.take(places) for role, column in self.others.items()},
         )
 
     def table(self, schema: pa.Schema) -> pa.Table:
@@ -152,7 +153,7 @@ def _joined(batches: Sequence[Batch]) -> Batch:
     )
 
 
-def _taken(column: pa.Array, rows: Array) -> pa.Array:
+def _taken(column: pa.Array, rows: pa.Array) -> pa.Array:
     if column.type in (pa.string_view(), pa.binary_view()):  # Arrow cannot take from these.
         plain = pa.large_string() if column.type == pa.string_view() else pa.large_binary()
         return whole(column.cast(plain)).take(rows).cast(column.type)
