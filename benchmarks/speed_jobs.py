@@ -20,7 +20,8 @@ _CORPUS_PEERS = {
     "train": "sacremoses, gensim corpus_file",
 }
 _BARE = """
-import sys, pandas as pd
+import os, sys, pandas as pd
+os.environ["PYSPARK_PYTHON"] = sys.executable
 from pyspark.sql import SparkSession, functions as F
 spark = SparkSession.builder.master("local[*]").config("spark.ui.enabled", False).getOrCreate()
 @F.pandas_udf("double")

@@ -86,7 +86,7 @@ def _for_onnx(layout: Layout, is_int8: bool) -> dict[str, Path | bytes] | None:
             return {
                 onnx_runner.GRAPH: quantised(model, tokeniser) if is_int8 else file,
                 onnx_runner.TOKENISER: tokeniser,
-                onnx_runner.SETTINGS: json.dumps(settings).encode(),
+                onnx_runner.SETTINGS: json.dumps(settings | {"is_int8": is_int8}).encode(),
             }
     return None
 

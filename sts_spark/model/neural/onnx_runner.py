@@ -26,6 +26,8 @@ class OnnxRunner:
         self.tokeniser.enable_truncation(settings["window"])
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = cores()
+        if settings["is_int8"]:
+            options.add_session_config_entry("optimization.enable_gelu_approximation", "1")
         self._session = onnxruntime.InferenceSession(
             files[GRAPH].tobytes(), options, ["CPUExecutionProvider"]
         )
