@@ -158,8 +158,8 @@ def test_the_blend_keeps_to_its_own_parts_and_options(model):
 def test_the_blend_keeps_its_documented_accuracy(data):
     test = rated_pairs(data / "sts-tsv", "2016")
     scores = BUILTIN.score(test.a, test.b)
-    assert test.weighted_mean(scores) > 0.777
-    assert np.sqrt(np.mean((scores - test.gold) ** 2)) < 1.2
+    assert test.weighted_mean(scores) > 0.795
+    assert np.sqrt(np.mean((scores - test.gold) ** 2)) < 1.15
 
 
 def test_evaluate_says_which_datasets_the_blend_was_fitted_on(job, data):
