@@ -17,13 +17,14 @@ def run(_job: Job, _given: Namespace) -> None:
     import numpy as np
     import pyarrow as pa
 
-    import sts_spark
     from sts_spark.evaluation.bootstrap import resampled_correlations
     from sts_spark.io.tables import delimited
     from sts_spark.kernels import kernel_cache, rehearsal
+    from sts_spark.local import api
     from sts_spark.methods.scorer import Model
     from sts_spark.search import matching
-    from sts_spark.search.request import Request
+    from sts_spark.search.duplicates import settled
+    from sts_spark.search.request import Columns, Request
 
     def rehearse() -> None:
         model = Model.load()
@@ -38,7 +39,8 @@ def run(_job: Job, _given: Namespace) -> None:
     with rehearsal.planned(rehearse):
         rehearse()
     rows = pa.table({"text": ["It rains.", "it rained", "Cats sleep."]})
-    sts_spark.match(rows, rows, "text", one_to_one=True)
-    sts_spark.dedupe(rows, "text")
-    sts_spark.embed(rows, "text")
+    model, columns = Model.load(), Columns(["text"])
+    api.match([rows, rows], [columns, columns], Request(model, one_to_one=True))
+    api.dedupe(rows, columns, settled(Request(model), loose=False), None, drop=False)
+    api.embed(rows, columns, "word_sum", model)
     say(f"The kernels are in {kernel_cache.folder()}")

@@ -55,17 +55,24 @@ def run(job: Job, _given: Namespace) -> None:
 def _show_small_tables() -> None:
     import pyarrow as pa
 
-    import sts_spark
     from sts_spark.io.terminal import table
+    from sts_spark.local import api
+    from sts_spark.methods.scorer import Model
+    from sts_spark.search.duplicates import settled
+    from sts_spark.search.request import Columns, Request
 
     pairs = {"a": ["It rains.", "It rains."], "b": ["It is raining.", "Stocks fell."]}
     ours = {"name": ["Sony DSC-W310 camera, silver", "Bose QuietComfort 35 headphones"]}
     theirs = {"name": ["bose qc35 wireless headphones", "sony dscw350 silver", "sony dscw310"]}
-    notes = {"text": ["Take 5 mg twice a day.", "take 5mg twcie a day", "Take 50 mg twice a day."]}
+    notes = {"text": ["Take 5 mg at bedtime.", "take 5mg at bedtme", "Take 50 mg at bedtime."]}
+    model = Model.load()
+    strict = settled(Request(model), loose=False)
     results = {
-        "score": sts_spark.score(pa.table(pairs), "a", "b"),
-        "match": sts_spark.match(pa.table(ours), pa.table(theirs), "name"),
-        "dedupe": sts_spark.dedupe(pa.table(notes), "text"),
+        "score": api.score(pa.table(pairs), "a", "b", ["blend"], model),
+        "match": api.match(
+            [pa.table(ours), pa.table(theirs)], [Columns(["name"])] * 2, Request(model)
+        ),
+        "dedupe": api.dedupe(pa.table(notes), Columns(["text"]), strict, None, drop=False),
     }
     for name, result in results.items():
         rows = (list(row.values()) for row in result.to_pylist())
