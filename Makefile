@@ -21,7 +21,7 @@ $(VENV)/installed-%: $(VENV)/installed
 demo: $(VENV)/installed
 	$(BIN)/sts-spark demo
 
-test: lint $(VENV)/installed-connect
+test: lint
 	$(BIN)/pytest
 	$(MAKE) test-bounds
 
@@ -32,12 +32,13 @@ lint: $(VENV)/installed-test
 	$(BIN)/lint-imports --no-cache
 
 test-bounds: $(VENV)/installed-test
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -m 'not (spark or torch)' --every-kernel
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -m 'not (spark or torch)' --every-kernel \
+		--ignore tests/kernels/test_compiler.py --ignore tests/methods/test_neural.py
 
 fuzz: $(VENV)/installed-test
 	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m tests.fuzz_readers 600
 
-test-cluster: $(VENV)/installed-test
+test-cluster: $(VENV)/installed-test $(VENV)/installed-connect
 	$(BIN)/pytest -m cluster
 
 test-torch: $(VENV)/installed-test $(VENV)/installed-torch

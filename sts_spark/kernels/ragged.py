@@ -57,11 +57,6 @@ class Ragged(NamedTuple):
         kept = np.flatnonzero(keep)
         return Ragged(self.values.take(kept), kept.searchsorted(self.offsets))
 
-    def sums(self) -> Array:
-        sums = np.empty(self.size)
-        _sums(self, sums)
-        return sums
-
 
 def offsets_of(lengths: Array) -> Array:
     offsets = np.zeros(len(lengths) + 1, np.int64)
@@ -109,12 +104,3 @@ def _gather(source: Array, width: int, starts: Array, offsets: Array, target: Ar
         prefetch(source, width * ahead(starts, i, SPARE), 1)
         count = offsets[i + 1] - offsets[i]
         copy(source, width * starts[i], width * count, target, width * offsets[i])
-
-
-@kernel
-def _sums(lists: Ragged, sums: Array) -> None:
-    for i in range(len(sums)):
-        total = 0.0
-        for k in span(lists.offsets, i):
-            total += lists.values[k]
-        sums[i] = total

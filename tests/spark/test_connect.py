@@ -13,6 +13,7 @@ import pytest
 
 from tests.spark.standalone import ROOT, free_port, stop
 
+pytestmark = pytest.mark.cluster
 SPARK_HOME = Path(pyspark.__file__).parent
 
 

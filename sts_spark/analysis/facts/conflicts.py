@@ -227,7 +227,9 @@ def _check_roles(found: Relinked, text: Span, moved: Array, findings: Array) -> 
                     break
             moved[count % _REMEMBERED] = i
             count += 1
-        if notes[i].right == i + 1 and not are_linked(tokens, i + 1, j + 1):
+        if notes[i].right == i + 1 and (
+            j + 1 == len(tokens) or not are_linked(tokens, i + 1, j + 1)
+        ):
             k = _rival_modifier(found, i, j)
             if k > i and tokens[k].form != tokens[i].form:
                 _record(findings, Conflict.ROLE.value, i, k)
