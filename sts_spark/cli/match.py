@@ -44,8 +44,7 @@ def run(job: Job, given: Namespace) -> None:
     outcome = find_matches(left, right, request)
     figures = gold and linkage.judged(left, right, outcome, gold, request)
     if given.out or not figures:
-        form = "parquet" if work.output and work.output.form in ("parquet", "jsonl") else "csv"
-        schemas = work.runners[0].schema(form), work.runners[1].schema(form)
+        schemas = work.columns_of(work.runners[0]), work.columns_of(work.runners[1])
         rows = results.matched(left, right, outcome.chosen, schemas)
         work.write_made(rows, left, results.match_schema(*schemas))
     summary = Summary.of(left, right, outcome, request)

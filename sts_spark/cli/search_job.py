@@ -42,11 +42,14 @@ class SearchJob(TableJob):
         flow.start()
         return [Side.of(flow, own) for own in blocks]
 
+    def columns_of(self, runner: Runner) -> pa.Schema:
+        """A JSON input's members become columns, with their types if the output has any."""
+        is_typed = self.output and self.output.form in ("parquet", "jsonl")
+        return runner.schema("parquet" if is_typed else "csv")
+
     def id_field(self) -> pa.Field:
         runner = self.runners[0]
-        is_typed = self.output and self.output.form in ("parquet", "jsonl")
-        schema = runner.schema("parquet" if is_typed else "csv")
-        return schema.field(runner.table.sources[0].roles.others["id"])
+        return self.columns_of(runner).field(runner.table.sources[0].roles.others["id"])
 
     def id_pairs(self, path: str, name: str) -> set[tuple[str, str]]:
         """From columns named as `match` names them, or else from a file's only two.
